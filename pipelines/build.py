@@ -11,13 +11,13 @@ from emolex.schemas.settings import Settings
 from emolex.transforms.analysis.composites import TallyBuild
 from emolex.transforms.answers.composites import GroupByHit, ReadAnswers
 from emolex.transforms.audit.composites import DescribeBuild, SummariseWorkers, WriteAssignments
-from emolex.transforms.batches import WriteTable
 from emolex.transforms.calibration.composites import Calibrate, CompareMethods
 from emolex.transforms.files.storage import File, join
 from emolex.transforms.files.stored import Metadata
 from emolex.transforms.lexicon.composites import ApplyOverrides, AssembleLexicon, Consolidate
 from emolex.transforms.lexicon.overrides import Override
 from emolex.transforms.quality.composites import FilterAssignments
+from emolex.transforms.wiring import WriteTable
 
 
 @dataclass(frozen=True)

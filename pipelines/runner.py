@@ -1,6 +1,7 @@
 """Chooses the runner and its options, runs a graph, and turns its failure into our own error."""
 
 import argparse
+import functools
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,6 +22,12 @@ _LOCAL = ("", "direct", "switchingdirect", "fnapi")
 _OUR_ERROR = re.compile(r"EmolexError: (.+?)(?: \[while running .*)?$", re.MULTILINE)
 
 
+class _Options(PipelineOptions):
+    """Beam asks for a view at every type check, and would build an argument parser for each."""
+
+    view_as = functools.cache(PipelineOptions.view_as)  # type: ignore[assignment]
+
+
 def parse_flags(flags: Sequence[str]) -> PipelineOptions:
     """Beam ignores a flag that it does not know. We refuse it."""
     if flags:
@@ -35,7 +42,7 @@ def parse_flags(flags: Sequence[str]) -> PipelineOptions:
             close = suggestion(name, [f"--{option}" for option in known])
             cure = close if close.startswith("did") else "see --help"
             raise EmolexError(f"unknown option {name}; {cure}")
-    options = PipelineOptions(list(flags))
+    options = _Options(list(flags))
     if "dask" in _runner_name(options):
         raise EmolexError(
             "DaskRunner repeats elements under side inputs and ignores output tags, so it would write a "

@@ -6,11 +6,11 @@ import apache_beam as beam
 
 from emolex.pipelines.runner import has_one_worker
 from emolex.schemas import layout, tables
-from emolex.transforms.batches import ReadTable, WriteTable
 from emolex.transforms.files.storage import join
 from emolex.transforms.files.stored import Metadata
 from emolex.transforms.terms.composites import CountNgrams, SelectTerms, WriteTerms
 from emolex.transforms.terms.selection import Criteria
+from emolex.transforms.wiring import ReadTable, WriteTable
 
 
 def choose_terms(

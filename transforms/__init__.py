@@ -11,7 +11,7 @@ _HOMES = {
     "answers.composites": ("Answers", "Bucket", "GroupByHit", "ReadAnswers"),
     "answers.reading": ("list_answer_files",),
     "audit.composites": ("DescribeBuild", "SummariseWorkers", "Workers", "WriteAssignments"),
-    "batches": ("ReadTable", "Summary", "WriteTable"),
+    "batches": ("Summary",),
     "calibration.composites": ("Calibrate", "Calibrated", "CompareMethods"),
     "lexicon.composites": ("ApplyOverrides", "AssembleLexicon", "Consolidate", "Entries", "Lexicon"),
     "lexicon.overrides": ("read_overrides",),
@@ -19,6 +19,7 @@ _HOMES = {
     "terms.composites": ("CountNgrams", "SelectTerms", "TermCounts", "WriteTerms"),
     "terms.selection": ("Criteria", "Selection"),
     "thesaurus.reading": ("read_thesaurus",),
+    "wiring": ("ReadTable", "WriteTable"),
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

@@ -1,5 +1,6 @@
 """Small steps between Arrow columns and NumPy."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from emolex.schemas.questionnaire import LEVELS
 from emolex.transforms.text import fold_all
 
 Mask = NDArray[np.bool_]
@@ -54,13 +56,16 @@ def first_true(mask: pa.Array) -> int | None:
 
 def count_votes(groups: Ints, group_count: int, answers: Ints, option_count: int) -> Ints:
     """Counts with a row per group and a column per option."""
-    cells = np.multiply(groups, option_count, dtype=np.intp) + answers
+    cells = np.multiply(groups, option_count, dtype=np.intp)
+    cells += answers
     return np.bincount(cells, minlength=group_count * option_count).reshape(group_count, option_count)
 
 
 def strongest_majority(votes: Ints) -> Ints:
     """The most chosen level in each row of counts. A tie goes to the stronger."""
-    strongest: Ints = votes.shape[1] - 1 - votes[:, ::-1].argmax(axis=1)
+    # With each level in the low bits of its count, one maximum finds both. `argmax` is slow on short rows.
+    ranks = (counts * len(LEVELS) + level for level, counts in enumerate(votes.T))
+    strongest: Ints = functools.reduce(np.maximum, ranks) & (len(LEVELS) - 1)
     return strongest
 
 

@@ -34,8 +34,12 @@ def to_disk() -> Iterator[None]:
             file.close()
 
 
+def takes(table: pa.Table) -> bool:
+    return len(_files) == 1 and table.get_total_buffer_size() >= _LARGE
+
+
 def encode(table: pa.Table) -> bytes:
-    if table.get_total_buffer_size() < _LARGE or len(_files) != 1:
+    if not takes(table):
         _write(table, sink := pa.BufferOutputStream())
         return bytes(sink.getvalue().to_pybytes())
     with _lock:
@@ -56,8 +60,12 @@ def _write(table: pa.Table, sink: object) -> None:
         writer.write_table(table)
 
 
+def is_on_disk(data: bytes) -> bool:
+    return len(data) == _PLACE.size
+
+
 def decode(data: bytes) -> pa.Table:
-    if len(data) != _PLACE.size:
+    if not is_on_disk(data):
         return pa.ipc.open_stream(data).read_all()
     start, size = _PLACE.unpack(data)
     mapped = mmap.mmap(_files[0].fileno(), size, offset=start, access=mmap.ACCESS_READ)

@@ -23,10 +23,14 @@ def fold(text: str) -> str:
 
 def fold_all(texts: pa.Array) -> pa.Array:
     """`fold` for a column."""
-    if text_bytes(texts).max(initial=0) < 128:
+    if is_ascii(texts):
         return pc.ascii_lower(texts)
     lower = pc.replace_substring(pc.utf8_lower(pc.utf8_normalize(texts, "NFC")), "ς", "σ")
     return pc.utf8_normalize(lower, "NFC")
+
+
+def is_ascii(texts: pa.Array) -> bool:
+    return bool(text_bytes(texts).max(initial=0) < 128)
 
 
 def tidy(text: str) -> str:
@@ -70,9 +74,16 @@ def hash_all(texts: pa.Array, seed: int = 0) -> NDArray[np.uint64]:
     data = np.concatenate([text_bytes(texts), np.zeros(8, np.uint8)])
     starts, left = offsets[:-1] - offsets[0], np.diff(offsets)
     hashes = np.full(len(texts), int(digest(seed)[:16], 16), np.uint64)
-    rows = np.arange(len(texts))
-    while len(rows):
-        hashes[rows] = mix(hashes[rows] ^ (eight_bytes(data, starts) & _FIRST_BYTES.take(left, mode="clip")))
-        longer = np.flatnonzero(left > 8)
-        rows, starts, left = rows[longer], starts[longer] + 8, left[longer] - 8
+    rows: slice | NDArray[np.intp] = slice(None)
+    while len(left):
+        words = eight_bytes(data, starts)
+        if left.min() < 8:
+            words &= _FIRST_BYTES.take(left, mode="clip")
+        words ^= hashes[rows]
+        hashes[rows] = mix(words)
+        if len(longer := np.flatnonzero(left > 8)) < len(left):
+            rows = longer if isinstance(rows, slice) else rows.take(longer)
+            starts, left = starts.take(longer), left.take(longer)
+        starts += 8
+        left -= 8
     return hashes

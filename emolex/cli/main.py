@@ -3,12 +3,12 @@
 import gc
 import importlib
 import logging
-import os
 import sys
 
 import click
 
 import emolex
+from emolex.cli import process
 from emolex.schemas.errors import EmolexError
 
 # In order of use. Each is the function of that name in the module of that name.
@@ -49,10 +49,7 @@ def cli() -> None:
 
 
 def main() -> None:
-    # Imports and thesauri make many lasting objects, which the default threshold scans again and again.
-    gc.set_threshold(200_000, 20, 20)
-    # Our own threads fill the cores. Those of NumPy's linear algebra would only spin beside them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    process.tune()
     # Beam logs through the root logger, and adds a handler of its own if there is none.
     logging.getLogger().addHandler(logging.NullHandler())
     logging.captureWarnings(True)
@@ -62,3 +59,5 @@ def main() -> None:
         sys.exit(f"Error: {error}")
     except OSError as error:
         sys.exit(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+    finally:
+        gc.freeze()  # Or the interpreter would go through every object as it exits.

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from emolex.schemas import layout
 from emolex.schemas.questionnaire import EMOTIONS, POLARITIES
 from emolex.schemas.settings import Settings
-from emolex.schemas.tables import graded_in, verdicts_of_method
+from emolex.schemas.tables import graded_in, lexicon_schema, verdicts_of_method
 from emolex.study import Study
 from emolex.transforms.analysis.tallies import WHOLE, Tallies
 from emolex.transforms.columns import column
@@ -26,7 +26,7 @@ class Facts:
     settings: Settings
     metadata: stored.Metadata
     tallies: Tallies
-    lexicon: pa.Table  # For lists of terms. Counts come from `tallies`.
+    lexicon: pa.Table  # Without its scores, for lists of terms. Counts come from `tallies`.
     workers: pa.Table  # Without their ids.
     overridden: pa.Table  # `RECORD`
     identity_words: list[str]
@@ -35,10 +35,13 @@ class Facts:
     @classmethod
     def read(cls, study: Study, output: str) -> "Facts":
         """From the folder that a build's pipeline wrote."""
-        tallies, lexicon, workers = (
-            stored.read_table(storage.join(output, name))
-            for name in (layout.TALLIES, layout.LEXICON, layout.WORKERS)
+        tallies, workers = (
+            stored.read_table(storage.join(output, name)) for name in (layout.TALLIES, layout.WORKERS)
         )
+        shown = [
+            field.name for field in lexicon_schema(study.settings.questionnaire) if field.type != pa.float64()
+        ]
+        lexicon = stored.read_table(storage.join(output, layout.LEXICON), shown)
         metadata = stored.read_metadata(storage.join(output, layout.LEXICON))
         record = storage.join(output, layout.OVERRIDDEN)
         overridden = stored.read_table(record) if metadata["overrides"] else RECORD.empty_table()

@@ -22,7 +22,7 @@ def write_report(study: Study, output: str) -> list[str]:
     sections = [section for make in SECTIONS if (section := make(facts))]
     tables = [block for section in sections for block in section.blocks if isinstance(block, Table)]
     page = render_page(posixpath.basename(study.folder), facts, sections)
-    storage.write_bytes(storage.join(output, layout.REPORT), page.encode())
+    storage.write_bytes(storage.join(output, layout.REPORT), b"".join(map(str.encode, page)))
     figures = json.dumps(_figures(facts, tables), ensure_ascii=False, allow_nan=False)
     storage.write_bytes(storage.join(output, layout.REPORT_FIGURES), figures.encode())
     stamp = {"build": facts.metadata["build"], "simulated": facts.metadata["simulated"]}

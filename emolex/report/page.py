@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from emolex.report.facts import Facts
 from emolex.report.parts import KIND, Column, Kind, Row, Section, Table, label, shown
-from emolex.report.search import search_data
+from emolex.report.search import pack_lexicon
 from emolex.report.sections.summary import headlines
 from emolex.transforms.files import storage
 
@@ -29,7 +29,7 @@ class _Cell(NamedTuple):
     paper_width: int = 0  # Of the column's longest, so that our figures line up.
 
 
-def render_page(name: str, facts: Facts, sections: Sequence[Section]) -> str:
+def render_page(name: str, facts: Facts, sections: Sequence[Section]) -> Iterator[str]:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "assets"),
         autoescape=True,
@@ -40,13 +40,13 @@ def render_page(name: str, facts: Facts, sections: Sequence[Section]) -> str:
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.filters |= {"shown": shown, "prose": _prose, "rows": _rows, "asdict": dataclasses.asdict}
     environment.filters["type_name"] = lambda block: type(block).__name__
-    return environment.get_template("report.html.jinja").render(
+    return environment.get_template("report.html.jinja").generate(
         name=name,
         metadata=facts.metadata,
         language=facts.settings.language.replace("_", "-"),
         headlines=headlines(facts),
         sections=sections,
-        search=search_data(facts) if facts.entries else None,
+        search=pack_lexicon(facts) if facts.entries else None,
         rows_shown=_ROWS_SHOWN,
         rows_printed=_ROWS_PRINTED,
         chart_js=Markup(storage.read_bytes(_CHART_JS).decode()),

@@ -1,7 +1,7 @@
 """The lexicon, packed for the page's word search."""
 
 import base64
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,36 +10,61 @@ from isal import isal_zlib
 
 from emolex.report.facts import Facts
 from emolex.schemas.questionnaire import COLOURS, LEVELS
-from emolex.transforms.columns import column, numbers
+from emolex.transforms.columns import Ints, column, join_text, numbers
 from emolex.transforms.lexicon.entries import votes_in
+from emolex.transforms.text import text_bytes
 
 
-def search_data(facts: Facts) -> dict[str, Any]:
-    """Text as lists, and numbers as one deflated matrix with a row per field, which search.js reads.
+class Search(NamedTuple):
+    layout: dict[str, Any]
+    packed: str  # Deflated, in base 64.
 
-    Each question has a field for its outcome, then one for each option's votes.
+
+def pack_lexicon(facts: Facts) -> Search:
+    """Blocks of numbers and then the terms, end to end, with the layout by which search.js reads them.
+
+    A block has a row of `width` numbers for each entry.
     """
-    lexicon, fields, questions = facts.lexicon, [numbers(facts.lexicon["assignments"])], []
+    lexicon, packer = facts.lexicon, _Packer()
 
-    def add(name: str, options: tuple[str, ...], outcome: pa.Array, votes: str) -> None:
-        questions.append({"name": name, "options": options, "field": len(fields)})
-        fields.extend([numbers(outcome), *votes_in(lexicon, votes).T])
+    def coded(name: str) -> dict[str, Any]:
+        encoded = column(lexicon, name).dictionary_encode()
+        return {"names": encoded.dictionary.to_pylist(), "codes": packer.add(numbers(encoded.indices))}
 
-    for name in facts.graded:
-        add(name, LEVELS, lexicon[name], f"{name}_votes")
+    def question(name: str, options: tuple[str, ...], outcome: pa.Array, votes: str) -> dict[str, Any]:
+        blocks = {"outcome": packer.add(numbers(outcome)), "votes": packer.add(votes_in(lexicon, votes))}
+        return {"name": name, "options": options, **blocks}
+
+    questions = [question(name, LEVELS, lexicon[name], f"{name}_votes") for name in facts.graded]
     if facts.asks("is_emotion"):
-        add("is_emotion", ("no", "yes"), lexicon["is_emotion"], "is_emotion_votes")
+        questions.append(question("is_emotion", ("no", "yes"), lexicon["is_emotion"], "is_emotion_votes"))
     if facts.asks("colour"):
         chosen = pc.index_in(lexicon["colour"], pa.array(COLOURS)).fill_null(len(COLOURS))
-        add("colour", COLOURS, chosen, "colour_counts")
-    kind = np.min_scalar_type(fields[0].max())
-    senses, parts = (column(lexicon, name).dictionary_encode() for name in ("sense", "pos"))
-    return {
-        "terms": lexicon["term"].to_pylist(),
-        "senses": {"names": senses.dictionary.to_pylist(), "codes": senses.indices.to_pylist()},
-        "pos": {"names": parts.dictionary.to_pylist(), "codes": parts.indices.to_pylist()},
+        questions.append(question("colour", COLOURS, chosen, "colour_counts"))
+    layout = {
+        "entries": len(lexicon),
+        "raters": packer.add(numbers(lexicon["assignments"])),
+        "senses": coded("sense"),
+        "pos": coded("pos"),
         "questions": questions,
         "overrides": facts.overridden.drop_null().to_pylist(),
-        "bytes": kind.itemsize,
-        "numbers": base64.b64encode(isal_zlib.compress(np.array(fields, kind).tobytes())).decode(),
+        "terms": packer.add(text_bytes(join_text(column(lexicon, "term"), ""))),
     }
+    return Search(layout, packer.finish())
+
+
+class _Packer:
+    def __init__(self) -> None:
+        self._deflater, self._size = isal_zlib.compressobj(1), 0
+        self._parts: list[bytes] = []
+
+    def add(self, values: Ints) -> dict[str, int]:
+        """Returns where these are, in the smallest type that holds them."""
+        small = values.astype(np.min_scalar_type(int(values.max())))
+        block = {"start": self._size, "bytes": small.itemsize, "width": small[0].size}
+        self._parts.append(self._deflater.compress(small.data))
+        self._size += small.nbytes
+        return block
+
+    def finish(self) -> str:
+        return base64.b64encode(b"".join([*self._parts, self._deflater.flush()])).decode()

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from emolex.schemas.tables import COUNTS
 from emolex.transforms import spill
-from emolex.transforms.batches import BatchCoder, MergeSummaries, Summary
+from emolex.transforms.batches import BatchCoder, Summary
 from emolex.transforms.columns import sum_by_key
+from emolex.transforms.wiring import MergeSummaries
 
 CODER = BatchCoder(Summary)
 

@@ -9,10 +9,11 @@ from apache_beam.pvalue import PCollection
 from emolex.transforms.analysis import tallies
 from emolex.transforms.answers.composites import Bucket
 from emolex.transforms.audit.composites import Workers
-from emolex.transforms.batches import Batch, Stage, Summary, merged
+from emolex.transforms.batches import Batch, Summary
 from emolex.transforms.columns import sum_by_key
 from emolex.transforms.files import stored
 from emolex.transforms.lexicon.composites import Lexicon
+from emolex.transforms.wiring import Stage, merged, step
 
 
 class TallyBuild(Stage):
@@ -29,17 +30,21 @@ class TallyBuild(Stage):
 
     def expand(self, lexicon: PCollection[Lexicon]) -> PCollection[Summary]:
         parts = [
-            lexicon | "Entries" >> beam.FlatMap(_tally_lexicon, self._terms),
-            self._buckets | "Assignments" >> beam.Map(_tally, tallies.tally_assignments),
-            self._workers | "Workers" >> beam.Map(_tally, tallies.tally_workers),
+            lexicon | "Entries" >> step(_tally_lexicon, self._terms),
+            self._buckets | "Assignments" >> step(_tally_assignments),
+            self._workers | "Workers" >> step(_tally, tallies.tally_workers),
         ]
-        return parts | beam.Flatten() | "Sum" >> merged(sum_by_key, tallies.TALLY, always=False)
+        return parts | beam.Flatten() | "Sum" >> merged(sum_by_key, tallies.TALLY)
 
 
 def _tally_lexicon(lexicon: Lexicon, terms: str | None) -> Iterator[Summary]:
     yield _tally(lexicon, tallies.tally_entries)
     if terms:
         yield Summary(tallies.tally_terms(stored.read_table(terms, ["pos", "sets"])))
+
+
+def _tally_assignments(bucket: Bucket) -> Summary:
+    return Summary(tallies.tally_assignments(bucket.rows))
 
 
 def _tally(batch: Batch, tally: Callable[[pa.Table], pa.Table]) -> Summary:

@@ -10,15 +10,16 @@ from emolex.schemas.settings import Settings
 from emolex.transforms.answers.grouping import BUCKET_ROWS, group_by_hit, split_into_buckets
 from emolex.transforms.answers.lookup import LOOKED_UP, HitLookup
 from emolex.transforms.answers.reading import ReadTask, estimate_rows, plan_tasks, read_answers
-from emolex.transforms.batches import Batch, ReadTable, Stage, Summary, bump, overlapped
+from emolex.transforms.batches import Batch, Excerpt, Summary
 from emolex.transforms.files.storage import File
+from emolex.transforms.wiring import ReadTable, Stage, bump, overlapped, step
 
 
 class Answers(Batch):
     """Rows as they were read: `tables.answers_schema`."""
 
 
-class Bucket(Batch):
+class Bucket(Excerpt):
     """All the remaining assignments of some entries. `grouping` lists the columns."""
 
 
@@ -47,7 +48,7 @@ class ReadAnswers(Stage):
         return (
             begin
             | "Files" >> beam.Create(plan_tasks(self._files)).with_output_types(ReadTask)
-            | "Read" >> beam.FlatMap(_read, self._settings, AsSingleton(hits), self._withdrawn)
+            | "Read" >> step(_read, self._settings, AsSingleton(hits), self._withdrawn)
         )
 
 
@@ -68,9 +69,9 @@ class GroupByHit(Stage):
     def expand(self, answers: PCollection[Answers]) -> PCollection[Bucket]:
         return (
             answers
-            | "Split" >> overlapped(_split, tuple[int, _Piece], self._questionnaire, self._buckets)
+            | "Split" >> overlapped(_split, self._questionnaire, self._buckets)
             | "Shuffle" >> beam.GroupByKey()
-            | "Gather" >> overlapped(_gather, Bucket, self._questionnaire)
+            | "Gather" >> overlapped(_gather, self._questionnaire)
         )
 
 
@@ -85,5 +86,5 @@ def _split(answers: Answers, questionnaire: Questionnaire, count: int) -> Iterat
         yield bucket, _Piece(table)
 
 
-def _gather(group: tuple[int, Iterable[_Piece]], questionnaire: Questionnaire) -> Iterator[Bucket]:
-    yield Bucket(group_by_hit([piece.table for piece in group[1]], questionnaire))
+def _gather(group: tuple[int, Iterable[_Piece]], questionnaire: Questionnaire) -> Bucket:
+    return Bucket(group_by_hit([piece.table for piece in group[1]], questionnaire))

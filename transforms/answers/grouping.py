@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 
 from emolex.schemas.questionnaire import Questionnaire
 from emolex.transforms.columns import SEPARATOR, Ints, column, join_text, numbers
-from emolex.transforms.text import fold_all, hash_all
+from emolex.transforms.text import fold_all, hash_all, is_ascii
 
 BUCKET_ROWS = 125_000
 
@@ -25,7 +25,7 @@ BUCKET_ROWS = 125_000
 def split_into_buckets(
     rows: pa.Table, questionnaire: Questionnaire, count: int
 ) -> Iterator[tuple[int, pa.Table]]:
-    """Keeps what the rules need of each row, and deals the rows out by a hash of their entry."""
+    """Keeps what the rules need of each row, and deals the rows out by a hash of their term."""
     entries = join_text(column(rows, "term"), column(rows, "sense"))
     complete = np.ones(len(rows), bool)
     for name in questionnaire.names:
@@ -53,7 +53,7 @@ def split_into_buckets(
     if count == 1:
         yield 0, table
         return
-    buckets = (hash_all(fold_all(entries)) % np.uint64(count)).astype(np.min_scalar_type(count))
+    buckets = (hash_all(fold_all(column(rows, "term"))) % np.uint64(count)).astype(np.min_scalar_type(count))
     table = table.take(np.argsort(buckets, kind="stable"))
     sizes = np.bincount(buckets)
     for bucket, (stop, size) in enumerate(zip(np.cumsum(sizes), sizes, strict=True)):
@@ -95,9 +95,12 @@ def _encode_entries(spellings: pa.Array) -> pa.Array:
     folded = fold_all(encoded.dictionary)
     if folded.equals(encoded.dictionary):
         return encoded
-    shown = pc.utf8_normalize(encoded.dictionary, "NFC")
+    keys, shown = folded.dictionary_encode(), encoded.dictionary
+    if not is_ascii(shown):
+        shown = pc.utf8_normalize(shown, "NFC")
+    if len(keys.dictionary) == len(shown):
+        return pa.DictionaryArray.from_arrays(encoded.indices, shown)
     order = numbers(pc.array_sort_indices(shown))
-    keys = folded.dictionary_encode()
     entry_of, last = numbers(keys.indices), np.zeros(len(keys.dictionary), np.intp)
     np.maximum.at(last, entry_of[order], np.arange(len(order)))
     return pa.DictionaryArray.from_arrays(entry_of[numbers(encoded.indices)], shown.take(order[last]))

@@ -14,6 +14,7 @@ from emolex.transforms.text import fold_all, hash_all
 _FILLED = ("hit_id", "term", "sense", "expected_choice")
 LOOKED_UP = pa.schema(map(HITS.field, _FILLED))
 _NONE, _SEVERAL = -1, -2
+_STEPS = 2
 
 
 class _Index:
@@ -28,11 +29,28 @@ class _Index:
         suspects = np.union1d(same, same + 1)
         codes = numbers(self._keys.take(suspects).dictionary_encode().indices)
         self._positions[suspects[np.bincount(codes)[codes] > 1]] = _SEVERAL
+        # By a hash's first bits, where to start looking: a binary search would miss the cache at each step.
+        bits = len(keys).bit_length() + 1
+        self._shift = np.uint64(64 - bits)
+        sizes = np.bincount((self._hashes >> self._shift).view(np.intp), minlength=1 << bits)
+        self._starts = (np.cumsum(sizes) - sizes).clip(max=len(keys) - 1).astype(np.int32)
+
+    def _slots(self, hashes: Ints) -> Ints:
+        """The first key whose hash is no lower, or else the last."""
+        slots: Ints = self._starts.take((hashes >> self._shift).view(np.intp))
+        rows = np.flatnonzero(self._hashes.take(slots) < hashes)
+        for _ in range(_STEPS):
+            slots[rows] = np.minimum(slots[rows] + 1, len(self._keys) - 1)
+            rows = rows[self._hashes.take(slots[rows]) < hashes[rows]]
+        slots[rows] = np.searchsorted(self._hashes, hashes[rows]).clip(max=len(self._keys) - 1)
+        return slots
+
+    def guess(self, texts: pa.Array) -> Ints:
+        """As `find` for a text that is a key, and any position for one that is not."""
+        return self._positions.take(self._slots(hash_all(texts)))
 
     def find(self, texts: pa.Array) -> Ints:
-        order = np.argsort(hashes := hash_all(texts))  # Searching in order is several times faster.
-        slots = np.empty(len(texts), np.intp)
-        slots[order] = np.searchsorted(self._hashes, hashes[order]).clip(max=len(self._keys) - 1)
+        slots = self._slots(hashes := hash_all(texts))
         differs = numbers(pc.not_equal(self._keys.take(slots), texts))
         collisions = np.flatnonzero(differs)[self._hashes[slots[differs]] == hashes[differs]]
         slots[differs] = -1
@@ -45,12 +63,12 @@ class HitLookup:
     """The study's HITs. An answer to none of them stands alone, if it says enough about itself."""
 
     def __init__(self, hits: pa.Table) -> None:
-        self._hits = hits
+        self._hits, self._issued = hits, _joined(hits, _FILLED)
         self._indexes: dict[tuple[str, ...], _Index] = {}
         self._indexing = threading.Lock()
 
     def complete(self, rows: pa.Table, *, needs_expected: bool) -> pa.Table:
-        if len(self._hits):
+        if len(self._hits) and not self._are_as_issued(rows):
             found = self._find(rows)
             if (found >= 0).any():
                 rows = self._fill(rows, found)
@@ -66,6 +84,11 @@ class HitLookup:
                     "cannot be checked; correct its term, sense or hit_id, or add an expected_choice column",
                 )
         return rows
+
+    def _are_as_issued(self, rows: pa.Table) -> bool:
+        """The usual case, at a third of the cost: each row has all of its HIT's cells, to the letter."""
+        found = self._index_by(("hit_id",)).guess(_keys(rows, ("hit_id",)))
+        return bool(found.min(initial=0) >= 0 and self._issued.take(found).equals(_joined(rows, _FILLED)))
 
     def _find(self, rows: pa.Table) -> Ints:
         """Each row's position among the HITs."""
@@ -90,14 +113,13 @@ class HitLookup:
         return found
 
     def _find_by(self, names: tuple[str, ...], rows: pa.Table) -> Ints:
-        def keys(table: pa.Table) -> pa.Array:
-            first, *others = (column(table, name) for name in names)
-            return fold_all(join_text(first, *others) if others else first)
+        return self._index_by(names).find(_keys(rows, names))
 
+    def _index_by(self, names: tuple[str, ...]) -> _Index:
         with self._indexing:
             if names not in self._indexes:
-                self._indexes[names] = _Index(keys(self._hits))
-        return self._indexes[names].find(keys(rows))
+                self._indexes[names] = _Index(_keys(self._hits, names))
+        return self._indexes[names]
 
     def _fill(self, rows: pa.Table, found: Ints) -> pa.Table:
         hits = self._hits.select(_FILLED).take(pa.array(found, mask=found < 0))
@@ -113,6 +135,15 @@ class HitLookup:
                 )
             rows = rows.set_column(rows.column_names.index(name), name, pc.coalesce(known, own))
         return rows
+
+
+def _joined(table: pa.Table, names: tuple[str, ...]) -> pa.Array:
+    first, *others = (column(table, name) for name in names)
+    return join_text(first, *others) if others else first
+
+
+def _keys(table: pa.Table, names: tuple[str, ...]) -> pa.Array:
+    return fold_all(_joined(table, names))
 
 
 def _error(rows: pa.Table, row: int, problem: str) -> EmolexError:

@@ -16,31 +16,60 @@ from emolex.transforms.answers.reading import PLACE_BITS
 from emolex.transforms.columns import column, numbers
 from emolex.transforms.files import storage
 from emolex.transforms.files.stored import Metadata, table_writer
+from emolex.transforms.rows import Rows
+from emolex.transforms.text import text_offsets
 from emolex.transforms.threads import map_ahead
 
 _VERDICTS = pa.array([verdict.name for verdict in Verdict])
 _OPTIONAL_IDS = ("hit_id", "assignment_id", "expected_choice")
+_REPETITIVE = ("file", "sense", "expected_choice", "word_choice")
+_OPTIONS = ("verdict", "colour")
+_RANDOM = ("hit_id", "assignment_id", "term")  # Slow to compress, for a gain of a fifth.
 
 
 def _scratch_path(scratch: str, batch: int) -> str:
     return storage.join(scratch, f"answers-{batch}.arrow")
 
 
-def set_aside(answers: pa.Table, scratch: str) -> int:
-    """Writes a batch to a scratch file, and returns its number. A retry writes the same file again."""
+def _coded_schema(questionnaire: Questionnaire) -> pa.Schema:
+    """Repetitive text is small as a dictionary column, which Parquet also takes as it is."""
+    codes = dict.fromkeys(_REPETITIVE, pa.int32()) | dict.fromkeys(_OPTIONS, pa.int8())
+    return pa.schema(
+        field.with_type(pa.dictionary(codes[field.name], field.type)) if field.name in codes else field
+        for field in assignments_schema(questionnaire)
+    )
+
+
+def set_aside(answers: pa.Table, questionnaire: Questionnaire, scratch: str, folder: str) -> int:
+    """Writes a batch to a scratch file, and returns its number. A retry writes the same file again.
+
+    Files are named from `folder`, so that the table is the same wherever the study is.
+    """
+    columns = {name: column(answers, name) for name in answers.column_names}
+    files = columns["file"]
+    names = [name.removeprefix(storage.join(folder, "")) for name in files.dictionary.to_pylist()]
+    columns["file"] = pa.DictionaryArray.from_arrays(files.indices, names)
+    for name in _OPTIONAL_IDS:
+        if (blank := np.diff(text_offsets(columns[name])) == 0).any():
+            columns[name] = pc.if_else(blank, None, columns[name])
+    if questionnaire.asks("colour"):
+        columns["colour"] = pa.DictionaryArray.from_arrays(columns["colour"], COLOURS)
+    fields = [field for field in _coded_schema(questionnaire) if field.name != "verdict"]
+    rows = pa.table({field.name: columns[field.name].cast(field.type) for field in fields})
+
     batch: int = answers["row"][0].as_py() >> PLACE_BITS
     path = _scratch_path(scratch, batch)
-    with storage.create(path, durable=False) as stream, pa.ipc.new_stream(stream, answers.schema) as writer:
-        writer.write_table(answers)
+    with storage.create(path, durable=False) as stream, pa.ipc.new_stream(stream, rows.schema) as writer:
+        writer.write_table(rows)
     return batch
 
 
-def verdicts_of(rows: pa.Table) -> np.typing.NDArray[np.int8]:
+def verdicts_of(rows: Rows) -> np.typing.NDArray[np.int8]:
     """Rows with no `verdict` column were kept."""
     return numbers(rows["verdict"]) if "verdict" in rows.column_names else np.zeros(len(rows), np.int8)
 
 
-def split_verdicts(rows: pa.Table) -> Iterator[tuple[int, bytes]]:
+def split_verdicts(rows: Rows) -> Iterator[tuple[int, bytes]]:
     """By the batch that they were read in, rows' places and verdicts, packed in 32 bits each."""
     packed = np.sort(
         numbers(rows["row"]).astype(np.uint64) << np.uint64(4) | verdicts_of(rows).astype(np.uint64)
@@ -62,36 +91,22 @@ def join_verdicts(pieces: Iterable[bytes]) -> bytes:
 
 
 def write_assignments(
-    path: str,
-    scratch: str,
-    verdicts: Mapping[int, bytes],
-    questionnaire: Questionnaire,
-    folder: str,
-    metadata: Metadata,
+    path: str, scratch: str, verdicts: Mapping[int, bytes], questionnaire: Questionnaire, metadata: Metadata
 ) -> None:
-    """Files are named from `folder`, so that the table is the same wherever the study is."""
-    schema = assignments_schema(questionnaire)
+    schema = _coded_schema(questionnaire)
 
     def finished(batch: int) -> pa.Table:
         rows = pa.ipc.open_stream(storage.read_bytes(_scratch_path(scratch, batch))).read_all()
         if len(rows) != len(verdicts[batch]):
             raise RuntimeError("the runner lost an assignment")
-        files = column(rows, "file")
-        names = pa.array(
-            [name.removeprefix(storage.join(folder, "")) for name in files.dictionary.to_pylist()]
-        )
-        columns = {name: rows[name] for name in rows.column_names}
-        columns |= {
-            "file": names.take(files.indices),
-            "verdict": _VERDICTS.take(np.frombuffer(verdicts[batch], np.int8)),
-        }
-        columns |= {name: pc.if_else(pc.equal(rows[name], ""), None, rows[name]) for name in _OPTIONAL_IDS}
-        if questionnaire.asks("colour"):
-            columns["colour"] = pa.array(COLOURS).take(rows["colour"])
-        return pa.table([columns[name] for name in schema.names], names=schema.names).cast(schema)
+        named = pa.DictionaryArray.from_arrays(np.frombuffer(verdicts[batch], np.int8), _VERDICTS)
+        return rows.add_column(schema.get_field_index("verdict"), "verdict", named)
 
-    # Hashing long, mostly distinct text into a dictionary takes longer than compressing it.
-    repetitive = ["file", "verdict", *(name for name in questionnaire.names if name != "word_choice")]
-    with table_writer(path, schema, metadata, use_dictionary=repetitive, write_statistics=False) as writer:
+    options = {
+        "use_dictionary": [*_REPETITIVE, *_OPTIONS, "worker_id", "seconds"],
+        "compression": {name: "none" if name in _RANDOM else "snappy" for name in schema.names},
+        "store_schema": False,  # So that dictionary columns are read as plain text.
+    }
+    with table_writer(path, schema, metadata, **options) as writer:
         for table in map_ahead(finished, sorted(verdicts), 2):
             writer.write_table(table)

@@ -11,11 +11,13 @@ from emolex.transforms.answers.composites import Answers
 from emolex.transforms.audit.assignments import join_verdicts, set_aside, split_verdicts, write_assignments
 from emolex.transforms.audit.provenance import describe_build
 from emolex.transforms.audit.workers import WORKLOAD, assemble_workers, tally_workload
-from emolex.transforms.batches import Batch, Stage, Summary, merged, overlapped
+from emolex.transforms.batches import Batch, Excerpt, Summary
 from emolex.transforms.columns import sum_by_key
 from emolex.transforms.files import storage
 from emolex.transforms.files.stored import Metadata
 from emolex.transforms.quality.composites import Filtered
+from emolex.transforms.threads import THREADS, map_ahead
+from emolex.transforms.wiring import Stage, merged, overlapped, step
 
 
 class Workers(Batch):
@@ -44,31 +46,28 @@ class WriteAssignments(Stage):
         self._metadata, self._scratch, self._folder = metadata, scratch, folder
 
     def expand(self, answers: PCollection[Answers]) -> PCollection[None]:
-        path, scratch, questionnaire, folder = self._path, self._scratch, self._questionnaire, self._folder
+        path, scratch, questionnaire = self._path, self._scratch, self._questionnaire
 
-        def write(metadata: Metadata, batches: list[int], verdicts: dict[int, bytes]) -> list[None]:
+        def write(metadata: Metadata, batches: list[int], verdicts: dict[int, bytes]) -> None:
             in_hand = {batch: verdicts.get(batch, b"") for batch in batches}
-            write_assignments(path, scratch, in_hand, questionnaire, folder, metadata)
-            return []
+            write_assignments(path, scratch, in_hand, questionnaire, metadata)
 
-        batches = answers | "SetAside" >> overlapped(lambda batch: [set_aside(batch.table, scratch)], int)
+        batches = answers | "SetAside" >> overlapped(_set_aside, questionnaire, scratch, self._folder)
         verdicts = (
-            _from_every_row(self._filtered, lambda: beam.FlatMap(_split_verdicts))
+            _from_every_row(self._filtered, _split_verdicts)
             | "ByBatch" >> beam.GroupByKey()
-            | "Join" >> beam.Map(_join_verdicts)
+            | "Join" >> step(_join_verdicts)
         )
-        return self._metadata | "Write" >> overlapped(write, None, AsList(batches), AsDict(verdicts))
+        return self._metadata | "Write" >> overlapped(write, AsList(batches), AsDict(verdicts))
 
 
 class SummariseWorkers(Stage):
     """Makes one `Workers` table of what `FilterAssignments` gave."""
 
     def expand(self, filtered: Filtered) -> PCollection[Workers]:
-        return (
-            _from_every_row(filtered, lambda: beam.Map(_tally_workload))
-            | "Sum" >> merged(sum_by_key, WORKLOAD)
-            | "Assemble" >> beam.Map(_assemble, AsList(filtered.workers))
-        )
+        workload = _from_every_row(filtered, _tally_workload) | "Sum" >> merged(sum_by_key, WORKLOAD)
+        assemble = step(_assemble, AsSingleton(workload, None), AsList(filtered.workers))
+        return workload.pipeline | beam.Impulse() | "Assemble" >> assemble
 
 
 class DescribeBuild(Stage):
@@ -81,37 +80,39 @@ class DescribeBuild(Stage):
         self._note, self._inputs, self._model = note, inputs, model
 
     def expand(self, workers: PCollection[Workers]) -> PCollection[Metadata]:
-        digests = (
-            workers.pipeline
-            | "Inputs" >> beam.Create(self._inputs, reshuffle=False)
-            | "Digest" >> beam.MapTuple(lambda kind, path: (kind, storage.sha256(path)))
-        )
         model = None if self._model is None else AsSingleton(self._model)
-        return workers | "Describe" >> beam.Map(_describe, self._note, AsList(digests), model)
+        return workers | "Describe" >> step(_describe, self._note, self._inputs, model)
 
 
-def _from_every_row(filtered: Filtered, step: Callable[[], beam.ParDo]) -> PCollection[Any]:
+def _from_every_row(filtered: Filtered, function: Callable[[Excerpt], Any]) -> PCollection[Any]:
     """Applies a step before the two kinds of row meet, so that the runner need not store the kept ones."""
-    return [filtered.kept | "Kept" >> step(), filtered.discarded | "Discarded" >> step()] | beam.Flatten()
+    kept = filtered.kept | "Kept" >> step(function)
+    return [kept, filtered.discarded | "Discarded" >> step(function)] | beam.Flatten()
 
 
-def _split_verdicts(rows: Batch) -> Iterator[tuple[int, bytes]]:
-    return split_verdicts(rows.table)
+def _set_aside(answers: Answers, questionnaire: Questionnaire, scratch: str, folder: str) -> int:
+    return set_aside(answers.table, questionnaire, scratch, folder)
+
+
+def _split_verdicts(judged: Excerpt) -> Iterator[tuple[int, bytes]]:
+    yield from split_verdicts(judged.rows)
 
 
 def _join_verdicts(group: tuple[int, Iterable[bytes]]) -> tuple[int, bytes]:
     return group[0], join_verdicts(group[1])
 
 
-def _tally_workload(rows: Batch) -> Summary:
-    return Summary(tally_workload(rows.table))
+def _tally_workload(judged: Excerpt) -> Summary:
+    return Summary(tally_workload(judged.rows))
 
 
-def _assemble(workload: Summary, facts: list[Summary]) -> Workers:
-    return Workers(assemble_workers(workload.table, [fact.table for fact in facts]))
+def _assemble(_: bytes, workload: Summary | None, facts: list[Summary]) -> Workers:
+    table = workload.table if workload else WORKLOAD.empty_table()
+    return Workers(assemble_workers(table, [fact.table for fact in facts]))
 
 
 def _describe(
-    workers: Workers, note: Metadata, digests: list[tuple[str, str]], model: Metadata | None
+    workers: Workers, note: Metadata, inputs: Sequence[tuple[str, str]], model: Metadata | None
 ) -> Metadata:
+    digests = map_ahead(lambda each: (each[0], storage.sha256(each[1])), inputs, 4 * THREADS)
     return describe_build(workers.table, note | ({"model": model} if model else {}), digests)

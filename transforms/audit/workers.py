@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from emolex.schemas.tables import Verdict, verdicts_of_method
 from emolex.transforms.audit.assignments import verdicts_of
 from emolex.transforms.columns import column, count_votes, numbers, used_codes
+from emolex.transforms.rows import Rows
 
 # Whole milliseconds add up to the same in any order.
 WORKLOAD = pa.schema(
@@ -18,7 +19,7 @@ WORKLOAD = pa.schema(
 )
 
 
-def tally_workload(rows: pa.Table) -> pa.Table:
+def tally_workload(rows: Rows) -> pa.Table:
     workers, ids = used_codes(rows, "worker_id")
     verdicts = count_votes(verdicts_of(rows), len(Verdict), workers, len(ids)).astype(np.int32)
     seconds = numbers(rows["seconds"])

@@ -1,6 +1,6 @@
 """The calibrated method as a Beam transform."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import apache_beam as beam
@@ -12,7 +12,7 @@ from emolex.schemas.questionnaire import Questionnaire
 from emolex.schemas.tables import Verdict
 from emolex.transforms.answers.composites import Bucket
 from emolex.transforms.audit.composites import SummariseWorkers, Workers
-from emolex.transforms.batches import ArraysCoder, Stage, Summary, merged, overlapped
+from emolex.transforms.batches import ArraysCoder, Summary
 from emolex.transforms.calibration import buckets, fitting
 from emolex.transforms.calibration.buckets import RatingsReader
 from emolex.transforms.calibration.differences import compare_methods
@@ -22,8 +22,7 @@ from emolex.transforms.files.stored import Metadata
 from emolex.transforms.lexicon.composites import Consolidate, Entries, Lexicon
 from emolex.transforms.quality import rules
 from emolex.transforms.quality.composites import FilterChain, Filtered
-
-_HELD_EVIDENCE = 4
+from emolex.transforms.wiring import Merge, Stage, merged, overlapped, step
 
 registry.register_coder(Evidence, ArraysCoder)
 registry.register_coder(Model, ArraysCoder)
@@ -62,16 +61,15 @@ class Calibrate(Stage):
         model, sample = self._fit(chain.kept)
         if questionnaire.asks("word_choice"):
             chain.discard(Verdict.wrong_word_choice, rules.wrong_word_choice)
-        unreliable = model | "Unreliable" >> beam.Map(_find_unreliable)
+        unreliable = model | "Unreliable" >> step(_find_unreliable)
         chain.discard(Verdict.unreliable_worker, buckets.unreliable_worker, unreliable)
         chain.discard(Verdict.too_few_assignments, buckets.lone_assignment)
         filtered = chain.finish()
         return Calibrated(
             filtered,
-            filtered.kept
-            | "Score" >> overlapped(_score, Entries, AsSingleton(model), questionnaire, self._seed),
-            filtered | SummariseWorkers() | "Reliability" >> beam.Map(_with_reliability, AsSingleton(model)),
-            model | "Describe" >> beam.Map(_describe, AsSingleton(sample), reader),
+            filtered.kept | "Score" >> overlapped(_score, AsSingleton(model), questionnaire, self._seed),
+            filtered | SummariseWorkers() | "Reliability" >> step(_with_reliability, AsSingleton(model)),
+            model | "Describe" >> step(_describe, AsSingleton(sample), reader),
             paper.kept | "Paper" >> Consolidate(questionnaire, self._seed),
         )
 
@@ -79,17 +77,16 @@ class Calibrate(Stage):
         reader = self._reader
         sample = (
             rows
-            | "Candidates" >> beam.Map(_candidates, reader)
-            | "Sample" >> merged(buckets.merge_samples, reader.sample_schema)
+            | "Candidates" >> step(_candidates, reader)
+            | "Sample" >> merged(buckets.merge_samples, reader.sample_schema, always=True)
         )
-        model = sample | "WarmStart" >> beam.Map(_warm_start, reader)
+        model = sample | "WarmStart" >> step(_warm_start, reader)
         for number in range(1, fitting.PASSES + 1):
-            evidence = rows | f"Evidence{number}" >> overlapped(_gather, Evidence, AsSingleton(model), reader)
-            total = evidence | f"Sum{number}" >> beam.CombineGlobally(
-                _SumEvidence()
-            ).without_defaults().with_output_types(list[Evidence])
-            model = model | f"Update{number}" >> beam.Map(_update, AsSingleton(total, None))
-        return model | "Cuts" >> beam.Map(_with_cuts, AsSingleton(sample), reader), sample
+            evidence = rows | f"Evidence{number}" >> overlapped(_gather, AsSingleton(model), reader)
+            add_up = beam.CombineGlobally(Merge(merge_evidence)).without_defaults()
+            total = evidence | f"Sum{number}" >> add_up.with_output_types(Evidence)
+            model = model | f"Update{number}" >> step(_update, AsSingleton(total, None))
+        return model | "Cuts" >> step(_with_cuts, AsSingleton(sample), reader), sample
 
 
 class CompareMethods(Stage):
@@ -100,7 +97,7 @@ class CompareMethods(Stage):
         self._entries, self._questions = entries, questionnaire.graded
 
     def expand(self, lexicon: PCollection[Lexicon]) -> PCollection[Metadata]:
-        return lexicon | "Compare" >> beam.Map(_compare, AsList(self._entries), self._questions)
+        return lexicon | "Compare" >> step(_compare, AsList(self._entries), self._questions)
 
 
 def _compare(lexicon: Lexicon, parts: list[Entries], questions: tuple[str, ...]) -> Metadata:
@@ -108,7 +105,7 @@ def _compare(lexicon: Lexicon, parts: list[Entries], questions: tuple[str, ...])
 
 
 def _candidates(bucket: Bucket, reader: RatingsReader) -> Summary:
-    return Summary(reader.sample(bucket.table))
+    return Summary(reader.sample(bucket.rows))
 
 
 def _warm_start(sample: Summary, reader: RatingsReader) -> Model:
@@ -117,35 +114,11 @@ def _warm_start(sample: Summary, reader: RatingsReader) -> Model:
 
 def _gather(bucket: Bucket, model: Model, reader: RatingsReader) -> Iterator[Evidence]:
     if not model.saw_all:
-        yield gather_evidence(reader(bucket.table), model)
+        yield gather_evidence(reader(bucket.rows), model)
 
 
-class _SumEvidence(beam.CombineFn):
-    def __init__(self) -> None:
-        self._held = _HELD_EVIDENCE
-
-    def get_accumulator_coder(self) -> ArraysCoder:
-        return ArraysCoder()
-
-    def create_accumulator(self) -> list[Evidence]:
-        return []
-
-    def add_input(self, parts: list[Evidence], evidence: Evidence) -> list[Evidence]:
-        return self.merge_accumulators([parts, [evidence]])
-
-    def merge_accumulators(self, accumulators: Iterable[list[Evidence]]) -> list[Evidence]:
-        parts = [part for each in accumulators for part in each]
-        return self.compact(parts) if len(parts) > self._held else parts
-
-    def compact(self, parts: list[Evidence]) -> list[Evidence]:
-        return [merge_evidence(parts)] if parts else []
-
-    def extract_output(self, parts: list[Evidence]) -> list[Evidence]:
-        return self.compact(parts)
-
-
-def _update(model: Model, evidence: list[Evidence] | None) -> Model:
-    return fitting.update(model, evidence[0]) if evidence else model
+def _update(model: Model, evidence: Evidence | None) -> Model:
+    return fitting.update(model, evidence) if evidence else model
 
 
 def _with_cuts(model: Model, sample: Summary, reader: RatingsReader) -> Model:
@@ -156,8 +129,8 @@ def _find_unreliable(model: Model) -> Summary:
     return Summary(buckets.find_unreliable(model))
 
 
-def _score(bucket: Bucket, model: Model, questionnaire: Questionnaire, seed: int) -> Iterator[Entries]:
-    yield Entries(buckets.calibrated_entries(bucket.table, model, questionnaire, seed))
+def _score(bucket: Bucket, model: Model, questionnaire: Questionnaire, seed: int) -> Entries:
+    return Entries(buckets.calibrated_entries(bucket.rows, model, questionnaire, seed))
 
 
 def _with_reliability(workers: Workers, model: Model) -> Workers:

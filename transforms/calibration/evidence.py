@@ -22,6 +22,9 @@ class Evidence:
     by_worker: Array  # [COUNTS + 2 * questions, workers]
     totals: dict[str, Array]
 
+    def __len__(self) -> int:
+        return len(self.keys)
+
 
 class Pooled:
     """A bucket's rows on the model's axes, as [axes, rows], and their weighted sums by entry."""

@@ -9,10 +9,13 @@ import numpy as np
 from emolex.transforms.calibration.evidence import COUNTS, Evidence
 from emolex.transforms.calibration.exact import Array, dots, from_whole
 from emolex.transforms.calibration.model import CONSTANT, HONEST, KINDS, Model, Population, Raters
+from emolex.transforms.threads import THREADS, map_ahead
 
 # "Shown to be unreliable": this sure that an answer is worth less than this share of a typical honest one,
 _PROOF, _USELESS = 0.95, 0.2
 _FEWEST_ROWS = 3  # from at least this many rows that had a peer or gold to be compared with.
+
+_WORKERS_IN_CACHE = 2048
 
 _PRIOR_WORKERS = 4.0
 _PRIOR_ROWS = 20.0
@@ -108,19 +111,30 @@ def cell_posterior(model: Model, record: Record, offsets: list[Offsets], totals:
     gain, noise = _GAIN, record.cell_noise
     factors = [1 / noise, -2 * gain / noise, gain**2 / noise, np.log(noise), gain**0, -2 * gain, gain**2]
     terms = -0.5 * np.array(factors).T
-    log = np.empty((len(_GAIN), len(record.rows)))
-    for cells, seen, rate in zip(_OF_KIND, offsets, model.population.choice, strict=True):
+    # Only for those who never vary: where nearly every answer is "no", this kind would swallow the honest.
+    barred = np.eye(len(KINDS))[CONSTANT][:, None] * (-1e9 * (record.said_square > 0.01 * record.rows))
+    sums = []
+    for seen, rate, bar in zip(offsets, model.population.choice, barred, strict=True):
         peers = seen.peers / seen.variance
         own = (seen.own**2 / seen.variance + np.log(seen.variance)).sum(0)
         between = [own, dots(seen.own, peers), dots(seen.peers, peers)]
         choices = record.right * np.log(rate) + record.wrong * np.log1p(-rate)
-        log[cells] = terms[cells] @ (np.array(within + between) * credit) + choices
-    # Only for those who never vary: where nearly every answer is "no", this kind would swallow the honest.
-    log[_OF_KIND[CONSTANT]] -= 1e9 * (record.said_square > 0.01 * record.rows)
-    log += _cell_prior(model.population)[:, None]
-    log -= log.max(0)
-    posterior = np.exp(np.maximum(log, -60, out=log), out=log)
-    posterior /= posterior.sum(0)
+        sums.append(np.vstack([np.array(within + between) * credit, choices + bar, np.ones(len(bar))]))
+    return _normalised(np.column_stack([terms, gain**0, _cell_prior(model.population)]), sums)
+
+
+def _normalised(terms: Array, sums: list[Array]) -> Array:
+    """Probabilities whose logarithms are each kind's `terms @ sums`, but for a constant."""
+    posterior = np.empty((len(terms), sums[0].shape[1]))
+
+    def fill(start: int) -> None:
+        some = slice(start, start + _WORKERS_IN_CACHE)
+        log = np.vstack([terms[cells] @ each[:, some] for cells, each in zip(_OF_KIND, sums, strict=True)])
+        log -= log.max(0)
+        np.exp(np.maximum(log, -60, out=log), out=log)
+        np.divide(log, log.sum(0), out=posterior[:, some])
+
+    list(map_ahead(fill, range(0, posterior.shape[1], _WORKERS_IN_CACHE), 4 * THREADS))
     return posterior
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, NamedTuple, cast
 
+import numpy as np
 import webencodings
 from isal import igzip, isal_zlib
 
@@ -64,7 +65,8 @@ def read_blocks(path: str) -> Iterator[Block]:
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         _check(path, line, data)
-        yield Block(line, data, count := data.count(b"\n"))
+        count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # `bytes.count` is slower.
+        yield Block(line, data, count)
         line += count
 
 

@@ -68,8 +68,7 @@ class Sheet:
         if cells.type != pa.string():
             cells = self._as_text(name, cells)
         cells = cells.fill_null("") if cells.null_count else cells
-        data = text_bytes(cells)
-        return pc.utf8_trim_whitespace(cells) if len(data) and data.view(np.int8).min() <= 32 else cells
+        return pc.utf8_trim_whitespace(cells) if _may_need_trimming(cells) else cells
 
     def with_columns(self, columns: Mapping[str, pa.Array]) -> "Sheet":
         own = dict(zip(self.table.column_names, self.table.columns, strict=True))
@@ -87,6 +86,15 @@ class Sheet:
             return cells.cast(pa.string())
         except pa.ArrowException:
             raise self.error(0, f"column {name} holds {quoted(cells.type)}; save it as text") from None
+
+
+def _may_need_trimming(cells: pa.Array) -> bool:
+    """As signed numbers, the bytes of every kind of space are 32 or less."""
+    data = text_bytes(cells).view(np.int8)
+    if data.min(initial=127) > 32:
+        return False
+    edges = (offsets := text_offsets(cells)) - offsets[0]
+    return bool(min(data.take(edges, mode="clip").min(), data.take(edges - 1, mode="clip").min()) <= 32)
 
 
 class _Columns(NamedTuple):

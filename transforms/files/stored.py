@@ -24,13 +24,17 @@ def table_writer(
     note = json.dumps({"format_version": FORMAT_VERSION, **metadata}, ensure_ascii=False, sort_keys=True)
     with (
         storage.create(path) as stream,
-        pq.ParquetWriter(stream, schema.with_metadata({_KEY: note}), **options) as writer,
+        pq.ParquetWriter(
+            stream, schema.with_metadata({_KEY: note}), write_statistics=False, **options
+        ) as writer,
     ):
         yield writer
+        if not options.get("store_schema", True):
+            writer.add_key_value_metadata({_KEY: note})
 
 
 def write_table(path: str, table: pa.Table, metadata: Metadata) -> None:
-    with table_writer(path, table.schema, metadata, write_statistics=False) as writer:
+    with table_writer(path, table.schema, metadata) as writer:
         writer.write_table(table)
 
 

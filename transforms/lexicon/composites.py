@@ -1,18 +1,18 @@
 """Beam transforms that consolidate assignments into the lexicon."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import apache_beam as beam
 import pyarrow as pa
 from apache_beam.pvalue import AsList, PCollection
 
 from emolex.schemas import tables
 from emolex.schemas.questionnaire import Questionnaire
 from emolex.transforms.answers.composites import Bucket
-from emolex.transforms.batches import Batch, ReadTable, Stage, Summary, bump, overlapped
+from emolex.transforms.batches import Batch, Summary
 from emolex.transforms.lexicon.consolidation import assemble_lexicon, consolidate
 from emolex.transforms.lexicon.overrides import Override, apply_overrides, record_overrides
+from emolex.transforms.wiring import ReadTable, Stage, bump, overlapped, step
 
 
 class Entries(Batch):
@@ -31,7 +31,7 @@ class Consolidate(Stage):
         self._questionnaire, self._seed = questionnaire, seed
 
     def expand(self, kept: PCollection[Bucket]) -> PCollection[Entries]:
-        return kept | "Vote" >> overlapped(_consolidate, Entries, self._questionnaire, self._seed)
+        return kept | "Vote" >> overlapped(_consolidate, self._questionnaire, self._seed)
 
 
 class AssembleLexicon(Stage):
@@ -45,7 +45,7 @@ class AssembleLexicon(Stage):
 
     def expand(self, entries: PCollection[Entries]) -> PCollection[Lexicon]:
         terms = entries.pipeline | "Terms" >> ReadTable(self._terms, tables.TERMS)
-        return terms | "Assemble" >> beam.Map(_assemble, AsList(entries), self._schema)
+        return terms | "Assemble" >> step(_assemble, AsList(entries), self._schema)
 
 
 class Overridden(NamedTuple):
@@ -62,8 +62,8 @@ class ApplyOverrides(Stage):
 
     def expand(self, lexicon: PCollection[Lexicon]) -> Overridden:
         return Overridden(
-            lexicon | "Apply" >> beam.Map(_apply, self._overrides),
-            lexicon | "Record" >> beam.Map(_record, self._overrides),
+            lexicon | "Apply" >> step(_apply, self._overrides),
+            lexicon | "Record" >> step(_record, self._overrides),
         )
 
 
@@ -77,8 +77,8 @@ def _record(lexicon: Lexicon, overrides: Sequence[Override]) -> Summary:
     return Summary(record_overrides(lexicon.table, overrides))
 
 
-def _consolidate(bucket: Bucket, questionnaire: Questionnaire, seed: int) -> Iterator[Entries]:
-    yield Entries(consolidate(bucket.table, questionnaire, seed))
+def _consolidate(bucket: Bucket, questionnaire: Questionnaire, seed: int) -> Entries:
+    return Entries(consolidate(bucket.rows, questionnaire, seed))
 
 
 def _assemble(terms: Summary, parts: list[Entries], schema: pa.Schema) -> Lexicon:

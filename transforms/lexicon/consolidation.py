@@ -18,11 +18,12 @@ from emolex.transforms.columns import (
     strongest_majority,
     used_codes,
 )
+from emolex.transforms.rows import Rows
 from emolex.transforms.text import fold_all, hash_all, mix
 from emolex.transforms.threads import map_ahead
 
 
-def consolidate(bucket: pa.Table, questionnaire: Questionnaire, seed: int) -> pa.Table:
+def consolidate(bucket: Rows, questionnaire: Questionnaire, seed: int) -> pa.Table:
     """A row per entry, with no `pos` or `sets` yet.
 
     - `q_intensity` is the most chosen level; a tie goes to the stronger.

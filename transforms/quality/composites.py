@@ -11,14 +11,15 @@ from apache_beam.pvalue import AsSingleton, PCollection, TaggedOutput
 from emolex.schemas.questionnaire import Questionnaire
 from emolex.schemas.tables import Verdict
 from emolex.transforms.answers.composites import Bucket
-from emolex.transforms.batches import Batch, Stage, Summary, bump, merged, overlapped
+from emolex.transforms.batches import Excerpt, Summary
 from emolex.transforms.columns import Mask, sum_by_key
 from emolex.transforms.quality import rules
+from emolex.transforms.wiring import Stage, bump, merged, overlapped, step
 
 _DISCARDED = "discarded"
 
 
-class Discarded(Batch):
+class Discarded(Excerpt):
     """Rows of a `Bucket` that are not used, with a `Verdict`'s number in `verdict`."""
 
 
@@ -81,7 +82,7 @@ class FilterChain:
         if questions := rules.agreement_questions(self._questionnaire):
             agreement = self.summarise(rules.tally_agreement, rules.AGREEMENT, questions)
             self._worker_facts.append(agreement)
-            outliers = agreement | "find_outliers" >> beam.FlatMap(_summary, rules.find_outliers)
+            outliers = agreement | "find_outliers" >> step(_find_outliers)
             self.discard(Verdict.outlier_worker, rules.outlier_worker, outliers)
         self.discard(Verdict.duplicate, rules.repeats_entry)
         self.discard(Verdict.too_few_assignments, rules.too_few_assignments)
@@ -94,14 +95,13 @@ class FilterChain:
         self, tally: Callable[..., pa.Table], schema: pa.Schema, *args: object
     ) -> PCollection[Summary]:
         """The sum of a tally over the rows kept so far."""
-        tallies = self.kept | tally.__name__ >> overlapped(_summary, Summary, tally, *args)
-        return tallies | f"{tally.__name__}_sum" >> merged(sum_by_key, schema, always=False)
+        tallies = self.kept | tally.__name__ >> overlapped(_tally, tally, *args)
+        return tallies | f"{tally.__name__}_sum" >> merged(sum_by_key, schema)
 
     def discard(self, verdict: Verdict, rule: Callable[..., Mask], *facts: PCollection[Summary]) -> None:
-        step = beam.ParDo(
-            _Discard(None if self._trial else verdict, rule), *(AsSingleton(each, None) for each in facts)
-        )
-        outputs = self.kept | f"{self._trial}{rule.__name__}" >> step.with_outputs(_DISCARDED, main="kept")
+        sides = (AsSingleton(each, None) for each in facts)
+        pardo = step(_discard, None if self._trial else verdict, rule, *sides)
+        outputs = self.kept | f"{self._trial}{rule.__name__}" >> pardo.with_outputs(_DISCARDED, main="kept")
         self.kept, discarded = outputs["kept"], outputs[_DISCARDED]
         self.kept.element_type, discarded.element_type = Bucket, Discarded
         self._discarded.append(discarded)
@@ -109,35 +109,32 @@ class FilterChain:
     def finish(self) -> Filtered:
         pipeline = self.kept.pipeline
         return Filtered(
-            self.kept | "Count" >> beam.Map(_count_kept),
+            self.kept | "Count" >> step(_count_kept),
             self._discarded | "Discarded" >> beam.Flatten(),
             self._worker_facts | "Workers" >> beam.Flatten(pipeline=pipeline).with_output_types(Summary),
         )
 
 
-def _summary(batch: Batch, tally: Callable[..., pa.Table], *args: Any) -> Iterator[Summary]:
-    yield Summary(tally(batch.table, *args))
+def _tally(bucket: Bucket, tally: Callable[..., pa.Table], *args: Any) -> Summary:
+    return Summary(tally(bucket.rows, *args))
+
+
+def _find_outliers(agreement: Summary) -> Summary:
+    return Summary(rules.find_outliers(agreement.table))
 
 
 def _count_kept(bucket: Bucket) -> Bucket:
-    bump(Verdict.kept.name, len(bucket.table))
+    bump(Verdict.kept.name, len(bucket.rows))
     return bucket
 
 
-class _Discard(beam.DoFn):
-    def __init__(self, verdict: Verdict | None, rule: Callable[..., Mask]) -> None:
-        self._verdict, self._rule = verdict, rule
-
-    def process(self, bucket: Bucket, fact: Summary | None = None) -> Iterator[Bucket]:
-        table = bucket.table
-        marked = self._rule(table, fact.table) if fact else self._rule(table)
-        count = int(marked.sum())
-        if count and self._verdict is not None:
-            bump(self._verdict.name, count)
-            verdicts = pa.array(np.full(count, self._verdict, np.int8))
-            discarded = table.take(np.flatnonzero(marked)).append_column("verdict", verdicts)
-            yield TaggedOutput(_DISCARDED, Discarded(discarded))  # type: ignore[misc]
-        if count:
-            table = table.filter(~marked)
-        if len(table):
-            yield Bucket(table)
+def _discard(
+    bucket: Bucket, verdict: Verdict | None, rule: Callable[..., Mask], fact: Summary | None = None
+) -> Iterator[Bucket]:
+    marked = rule(bucket.rows, fact.table) if fact else rule(bucket.rows)
+    count = int(np.count_nonzero(marked))
+    if count and verdict is not None:
+        bump(verdict.name, count)
+        yield TaggedOutput(_DISCARDED, bucket.where(marked, Discarded, verdict=verdict))  # type: ignore[misc]
+    if count < len(marked):
+        yield bucket.where(~marked, Bucket) if count else bucket

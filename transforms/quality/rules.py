@@ -19,6 +19,7 @@ from emolex.transforms.columns import (
     numbers,
     strongest_majority,
 )
+from emolex.transforms.rows import Rows
 
 MIN_ASSIGNMENTS = 3
 LEAST_ACCURACY = 2 / 3
@@ -32,25 +33,25 @@ ACCURACY = pa.schema([("worker_id", pa.string()), ("word_choices", pa.int64()), 
 AGREEMENT = pa.schema([("worker_id", pa.string()), ("compared", pa.int64()), ("agreed", pa.int64())])
 
 
-def withdrawn(bucket: pa.Table) -> Mask:
+def withdrawn(bucket: Rows) -> Mask:
     return numbers(bucket["withdrawn"])
 
 
-def incomplete(bucket: pa.Table) -> Mask:
+def incomplete(bucket: Rows) -> Mask:
     return ~numbers(bucket["complete"])
 
 
-def repeats_hit(bucket: pa.Table) -> Mask:
+def repeats_hit(bucket: Rows) -> Mask:
     """All but a worker's earliest row for a HIT."""
     return _repeats(bucket, "hit")
 
 
-def repeats_entry(bucket: pa.Table) -> Mask:
+def repeats_entry(bucket: Rows) -> Mask:
     """All but a worker's earliest row for an entry that has several HITs."""
     return _repeats(bucket, "entry")
 
 
-def _repeats(bucket: pa.Table, within: str) -> Mask:
+def _repeats(bucket: Rows, within: str) -> Mask:
     seniority = numbers(bucket["seniority"])
     rows = np.flatnonzero(seniority)
     rows = rows[np.argsort(seniority[rows])]
@@ -60,7 +61,7 @@ def _repeats(bucket: pa.Table, within: str) -> Mask:
     return later
 
 
-def find_bad_questions(bucket: pa.Table) -> pa.Table:
+def find_bad_questions(bucket: Rows) -> pa.Table:
     """HITs on which at least three, and more than half, chose another word than the expected one."""
     hits, keys = codes(bucket, "hit")
     wrong, right = count_votes(hits, len(keys), numbers(bucket["correct"]), 2).T
@@ -69,19 +70,19 @@ def find_bad_questions(bucket: pa.Table) -> pa.Table:
     )
 
 
-def bad_question(bucket: pa.Table, bad: pa.Table) -> Mask:
+def bad_question(bucket: Rows, bad: pa.Table) -> Mask:
     return _among(bucket, "hit", bad["hit"])
 
 
-def tally_accuracy(bucket: pa.Table) -> pa.Table:
+def tally_accuracy(bucket: Rows) -> pa.Table:
     return _by_worker(bucket, ACCURACY, 1, ~numbers(bucket["correct"]))
 
 
-def wrong_word_choice(bucket: pa.Table) -> Mask:
+def wrong_word_choice(bucket: Rows) -> Mask:
     return ~numbers(bucket["correct"])
 
 
-def unqualified_worker(bucket: pa.Table, accuracy: pa.Table) -> Mask:
+def unqualified_worker(bucket: Rows, accuracy: pa.Table) -> Mask:
     """More than a third of the worker's word choices were wrong. Exactly a third passes."""
     asked = numbers(accuracy["word_choices"])
     failed = (asked - numbers(accuracy["wrong"])) / asked < LEAST_ACCURACY
@@ -94,7 +95,7 @@ def agreement_questions(questionnaire: Questionnaire) -> tuple[str, ...]:
     return next(filter(None, asked), questionnaire.graded)
 
 
-def tally_agreement(bucket: pa.Table, questions: tuple[str, ...]) -> pa.Table:
+def tally_agreement(bucket: Rows, questions: tuple[str, ...]) -> pa.Table:
     """How many of each worker's answers equal their HIT's majority class, their own vote included."""
     hits, keys = codes(bucket, "hit")
     agreed = np.zeros(len(bucket), np.int16)
@@ -119,21 +120,21 @@ def find_outliers(agreement: pa.Table) -> pa.Table:
     return agreement.filter((shares < low) | (shares > high))
 
 
-def outlier_worker(bucket: pa.Table, outliers: pa.Table) -> Mask:
+def outlier_worker(bucket: Rows, outliers: pa.Table) -> Mask:
     return _among(bucket, "worker_id", outliers["worker_id"])
 
 
-def too_few_assignments(bucket: pa.Table, least: int = MIN_ASSIGNMENTS) -> Mask:
+def too_few_assignments(bucket: Rows, least: int = MIN_ASSIGNMENTS) -> Mask:
     entries, _ = codes(bucket, "entry")
     return np.bincount(entries)[entries] < least
 
 
-def _among(bucket: pa.Table, name: str, values: pa.ChunkedArray) -> Mask:
+def _among(bucket: Rows, name: str, values: pa.ChunkedArray) -> Mask:
     indices, keys = codes(bucket, name)
     return numbers(pc.is_in(keys, values.combine_chunks()))[indices]
 
 
-def _by_worker(bucket: pa.Table, schema: pa.Schema, asked_per_row: int, marks: Ints | Mask) -> pa.Table:
+def _by_worker(bucket: Rows, schema: pa.Schema, asked_per_row: int, marks: Ints | Mask) -> pa.Table:
     workers, ids = codes(bucket, "worker_id")
     rows = np.bincount(workers, minlength=len(ids))
     marked = np.bincount(workers, marks, len(ids)).astype(np.int64)

@@ -7,7 +7,7 @@ import apache_beam as beam
 from apache_beam.pvalue import AsSingleton, PBegin, PCollection
 
 from emolex.schemas.tables import COUNTS
-from emolex.transforms.batches import Batch, Stage, Summary, bump, merged
+from emolex.transforms.batches import Batch, Summary
 from emolex.transforms.columns import column, sum_by_key
 from emolex.transforms.files.stored import Metadata
 from emolex.transforms.terms.counting import Vocabulary, count_ngrams
@@ -16,6 +16,7 @@ from emolex.transforms.terms.selection import Criteria, Selection, select_terms,
 from emolex.transforms.terms.tally import counts_of, settle_tags
 from emolex.transforms.thesaurus.categories import Thesaurus
 from emolex.transforms.threads import THREADS, map_ahead
+from emolex.transforms.wiring import Stage, bump, merged, step
 
 
 class TermCounts(Batch):
@@ -48,8 +49,8 @@ class CountNgrams(Stage):
             begin
             | "Shards" >> beam.Create([shards] if self._in_threads else [[shard] for shard in shards])
             | "Scan" >> beam.ParDo(_Scan(), AsSingleton(self._thesaurus))
-            | "Sum" >> merged(sum_by_key, COUNTS)
-            | "SettleTags" >> beam.Map(_settle_tags)
+            | "Sum" >> merged(sum_by_key, COUNTS, always=True)
+            | "SettleTags" >> step(_settle_tags)
         )
 
 
@@ -61,7 +62,7 @@ class SelectTerms(Stage):
         self._thesaurus, self._criteria = thesaurus, criteria
 
     def expand(self, counts: PCollection[TermCounts]) -> PCollection[Selection]:
-        return counts | "Select" >> beam.Map(_select, AsSingleton(self._thesaurus), self._criteria)
+        return counts | "Select" >> step(_select, AsSingleton(self._thesaurus), self._criteria)
 
 
 class WriteTerms(Stage):
@@ -72,7 +73,7 @@ class WriteTerms(Stage):
         self._folder, self._metadata = folder, metadata
 
     def expand(self, selection: PCollection[Selection]) -> PCollection[None]:
-        return selection | "Write" >> beam.Map(write_selection, self._folder, self._metadata)
+        return selection | "Write" >> step(write_selection, self._folder, self._metadata)
 
 
 def _select(counts: TermCounts, thesaurus: Summary, criteria: Criteria) -> Selection:

@@ -4,15 +4,15 @@ const PAGE = 9;
 const [query, found, results, more] = ["query", "found", "results", "more"].map((id) => document.getElementById(id));
 const data = JSON.parse(document.getElementById("lexicon").textContent);
 
+const packed = Uint8Array.from(atob(document.getElementById("packed").textContent), (character) => character.charCodeAt(0));
+const inflated = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
+const blocks = new DataView(await new Response(inflated).arrayBuffer());
+const cell = ({ start, bytes, width }, row, at = 0) => blocks[`getUint${8 * bytes}`](start + bytes * (row * width + at), true);
+const terms = new TextDecoder("utf-8", { ignoreBOM: true }).decode(blocks.buffer.slice(data.terms.start)).split("\x1f", data.entries);
+
 // Case and accents are ignored.
 const fold = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replaceAll("ς", "σ");
-const keys = data.terms.map(fold);
-
-const packed = Uint8Array.from(atob(data.numbers), (character) => character.charCodeAt(0));
-const inflated = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
-const Numbers = { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array }[data.bytes];
-const numbers = new Numbers(await new Response(inflated).arrayBuffer());
-const field = (at, row) => numbers[at * keys.length + row];
+const keys = terms.map(fold);
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -21,11 +21,11 @@ function element(tag, properties, ...children) {
 }
 
 function answersAt(row) {
-  return data.questions.map(({ name, options, field: at }) => ({
+  return data.questions.map(({ name, options, outcome, votes }) => ({
     name,
     options,
-    outcome: field(at, row),
-    votes: options.map((_, option) => field(at + 1 + option, row)),
+    outcome: cell(outcome, row),
+    votes: options.map((_, option) => cell(votes, row, option)),
   }));
 }
 
@@ -52,8 +52,8 @@ function colourVotes({ options, outcome, votes }) {
 }
 
 function card(row) {
-  const [term, raters] = [data.terms[row], field(0, row)];
-  const [sense, pos] = [data.senses, data.pos].map(({ names, codes }) => names[codes[row]]);
+  const [term, raters] = [terms[row], cell(data.raters, row)];
+  const [sense, pos] = [data.senses, data.pos].map(({ names, codes }) => names[cell(codes, row)]);
   const written = (text) => element("bdi", { lang: results.dataset.language }, text);
   const about = [...(sense ? ["sense: ", written(sense), " · "] : []), pos && `${pos} · `, `${raters} raters`];
   const made = element("div", { className: "entry" }, element("h3", {}, written(term)), element("p", { className: "note" }, ...about));

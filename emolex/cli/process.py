@@ -1,0 +1,22 @@
+"""Sets up the command's own process for work on large arrays. A program that imports emolex is left alone."""
+
+import ctypes
+import gc
+import os
+import platform
+
+# mallopt's parameters: M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX.
+_KEEP_FREED_MEMORY = {-1: 128 << 20, -3: 32 << 20, -8: 1}
+
+
+def tune() -> None:
+    """Must come before NumPy or Arrow is imported."""
+    # Imports and thesauri make many lasting objects, which the default threshold scans again and again.
+    gc.set_threshold(200_000, 20, 20)
+    # Our own threads fill the cores. Those of NumPy's linear algebra would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if platform.libc_ver()[0] == "glibc":
+        # Fresh pages are slow to get. With one heap for Arrow, NumPy and all threads, few are needed.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+        for parameter, value in _KEEP_FREED_MEMORY.items():
+            ctypes.CDLL(None).mallopt(parameter, value)
