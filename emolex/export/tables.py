@@ -1,22 +1,25 @@
 """Every column of the lexicon, as CSV, Excel or Avro."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
 import fastavro
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import xlsxwriter
+from rustpy_xlsxwriter import write_worksheets
 
 from emolex.lexicon import Lexicon
 from emolex.schemas.errors import error_at
 from emolex.schemas.questionnaire import COLOURS, LEVELS
 from emolex.schemas.tables import avro_schema
-from emolex.transforms.files.spreadsheet import csv_bytes
+from emolex.transforms.columns import numbers
+from emolex.transforms.files.spreadsheet import as_text, write_rows
 
 _OPTIONS = {"is_emotion_votes": ("no", "yes"), "colour_counts": COLOURS}
 _EXCEL_ROWS = 1 << 20
+_EXCEL_CHARACTERS = 32_767
 
 
 def stamped(table: pa.Table, lexicon: Lexicon) -> pa.Table:
@@ -27,26 +30,42 @@ def stamped(table: pa.Table, lexicon: Lexicon) -> pa.Table:
 
 def write_csv(lexicon: Lexicon, stream: BinaryIO) -> None:
     table = stamped(_flattened(lexicon.table), lexicon)
-    stream.write(csv_bytes(table.column_names, _rows(table)))
+    rows = _rows(table.to_batches(1 << 16), lambda _, cell: "" if cell is None else str(as_text(cell)))
+    write_rows(stream, table.column_names, rows)
 
 
 def write_excel(lexicon: Lexicon, stream: BinaryIO) -> None:
-    table = _flattened(lexicon.table)
-    if len(table) >= _EXCEL_ROWS:
-        raise error_at(lexicon.path, None, "has more entries than a worksheet has rows; use --format csv")
-    with xlsxwriter.Workbook(stream, {"constant_memory": True}) as workbook:
-        entries = _add_sheet(workbook, "simulated lexicon" if lexicon.simulated else "lexicon", table)
-        entries.freeze_panes(1, 2)
-        entries.autofilter(0, 0, len(table), table.num_columns - 1)
-        about = {name: lexicon.metadata.get(name) for name in ("build", "simulated", "method", "emolex")}
-        _add_sheet(workbook, "about", pa.Table.from_pylist([about]))
-        if overrides := lexicon.metadata.get("overrides"):
-            _add_sheet(workbook, "overrides", pa.Table.from_pylist(overrides))
+    name = "simulated lexicon" if lexicon.simulated else "lexicon"
+    about = {key: lexicon.metadata.get(key) for key in ("build", "simulated", "method", "emolex")}
+    sheets = {name: _flattened(lexicon.table), "about": pa.Table.from_pylist([about])}
+    if overrides := lexicon.metadata.get("overrides"):
+        sheets["overrides"] = pa.Table.from_pylist(overrides)
+    for table in sheets.values():
+        _check_fits_worksheet(table, lexicon.path)
+    write_worksheets(
+        list(sheets.items()),
+        stream,
+        bold_headers=True,
+        column_width=dict.fromkeys(sheets, 18),
+        freeze_panes={name: {"row": 1, "col": 2}},
+        autofilter={name: True},
+    )
 
 
 def write_avro(lexicon: Lexicon, stream: BinaryIO) -> None:
-    schema = avro_schema("Entry", lexicon.table.schema)
-    fastavro.writer(stream, schema, lexicon, "deflate", metadata={"emolex": json.dumps(lexicon.metadata)})
+    schema, names = avro_schema("Entry", lexicon.table.schema), lexicon.table.column_names
+    kinds = {field["name"]: field["type"][1] for field in schema["fields"]}
+    branches = {name: kind if isinstance(kind, str) else kind["type"] for name, kind in kinds.items()}
+    # A value that names its branch of the union saves fastavro from trying each.
+    batches = lexicon.table.to_batches(4096)
+    rows = _rows(batches, lambda name, cell: None if cell is None else (branches[name], cell))
+    fastavro.writer(
+        stream,
+        schema,
+        (dict(zip(names, row, strict=True)) for row in rows),
+        "deflate",
+        metadata={"emolex": json.dumps(lexicon.metadata)},
+    )
 
 
 def _flattened(table: pa.Table) -> pa.Table:
@@ -61,23 +80,23 @@ def _flattened(table: pa.Table) -> pa.Table:
     return pa.table(columns)
 
 
-def _rows(table: pa.Table) -> Iterator[Sequence[object]]:
-    for batch in table.to_batches(4096):
-        yield from zip(*(cells.to_pylist() for cells in batch.columns), strict=True)
+def _rows(batches: list[pa.RecordBatch], convert: Callable[[str, Any], object]) -> Iterator[tuple[Any, ...]]:
+    """Each cell as `convert(column's name, cell)`, called once for each of a batch's distinct values."""
+
+    def converted(name: str, cells: pa.Array) -> Any:
+        if pa.types.is_nested(cells.type):
+            return [convert(name, cell) for cell in cells.to_pylist()]
+        encoded = cells.dictionary_encode("encode")
+        distinct = np.fromiter((convert(name, cell) for cell in encoded.dictionary.to_pylist()), object)
+        return distinct[numbers(encoded.indices)].tolist()
+
+    for batch in batches:
+        yield from zip(*map(converted, batch.column_names, batch.columns), strict=True)
 
 
-def _add_sheet(workbook: Any, name: str, table: pa.Table) -> Any:
-    sheet = workbook.add_worksheet(name)
-    sheet.set_column(0, table.num_columns - 1, 18)
-    sheet.add_write_handler(str, _write_text)
-    sheet.write_row(0, 0, table.column_names, workbook.add_format({"bold": True}))
-    for row, cells in enumerate(_rows(table), 1):
-        sheet.write_row(row, 0, cells)
-    return sheet
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> Any:
-    """Never as a formula, a link or a number."""
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup.
-        return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-    return sheet.write_string(row, column, text, *style)
+def _check_fits_worksheet(table: pa.Table, path: str) -> None:
+    if len(table) >= _EXCEL_ROWS:
+        raise error_at(path, None, "has more entries than a worksheet has rows; use --format csv")
+    for name, cells in zip(table.column_names, table.columns, strict=True):
+        if cells.type == pa.string() and (pc.max(pc.utf8_length(cells)).as_py() or 0) > _EXCEL_CHARACTERS:
+            raise error_at(path, None, f"has a {name} too long for a worksheet's cell; use --format csv")

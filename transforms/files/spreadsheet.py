@@ -1,8 +1,10 @@
 """CSV for people to open in a spreadsheet."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from typing import BinaryIO
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -13,9 +15,13 @@ def as_text(cell: object) -> object:
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
-    """With a byte-order mark, without which Excel misreads UTF-8."""
-    text = io.StringIO()
-    writer = csv.writer(text)
+    write_rows(stream := io.BytesIO(), header, (map(as_text, row) for row in rows))
+    return stream.getvalue()
+
+
+def write_rows(stream: BinaryIO, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Writes rows whose cells have been through `as_text`."""
+    stream.write(codecs.BOM_UTF8)  # Without it, Excel misreads UTF-8.
+    writer = csv.writer(codecs.getwriter("utf-8")(stream))
     writer.writerow(map(as_text, header))
-    writer.writerows(map(as_text, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")
+    writer.writerows(rows)

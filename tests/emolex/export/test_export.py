@@ -102,6 +102,27 @@ def test_excel_holds_terms_as_text_cells(export):
     assert (tilt["fear"], tilt["fear_score"], tilt["fear_votes_strong"]) == (True, 3, 4)
 
 
+def test_excel_refuses_text_that_a_cell_would_cut(export, tmp_path):
+    study = built(tmp_path / "study", {("x" * 32_768, ""): unanimous(joy=3)})
+    with pytest.raises(EmolexError, match="has a term too long for a worksheet's cell; use --format csv"):
+        export("xlsx", study=study)
+
+
+def test_a_missing_value_is_blank_or_null(export, tmp_path):
+    entries = {(term, ""): unanimous(joy=3, colour="red") for term in ("a", "b")}
+    study = built(tmp_path / "study", entries, overrides="a,,colour=none,why")
+    rows = read_csv(export("csv", study=study))
+    assert [(row["colour"], row["joy"], row["joy_score"]) for row in rows] == [
+        ("", "True", "3.0"),
+        ("red", "True", "3.0"),
+    ]
+    with export("avro", study=study).open("rb") as file:
+        assert [row["colour"] for row in fastavro.reader(file)] == [None, "red"]
+    sheet = openpyxl.load_workbook(export("xlsx", study=study))["lexicon"]
+    assert {name: cells for name, *cells in sheet.iter_cols(values_only=True)}["colour"] == [None, "red"]
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("C2", sheet.dimensions)
+
+
 def test_avro_is_the_whole_lexicon(export, awkward):
     with export("avro").open("rb") as file:
         reader = fastavro.reader(file)
