@@ -13,9 +13,8 @@ from emolex.transforms.terms.exclusion import Exclusions
 from emolex.transforms.text import digest, fold
 
 EntryKey = tuple[str, str]  # Term and sense, folded.
-Status = Literal[
-    "open", "vetoed", "retired"
-]  # A retired HIT is no longer asked, but its answers still count.
+# A retired HIT is no longer asked, but its answers still count.
+Status = Literal["open", "vetoed", "retired"]
 
 
 @dataclass(slots=True)

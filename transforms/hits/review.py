@@ -6,18 +6,10 @@ from emolex.schemas.errors import quoted
 from emolex.transforms.files.sheets import Layout, read_sheets
 from emolex.transforms.files.spreadsheet import csv_bytes
 from emolex.transforms.hits.issuing import Hit
+from emolex.transforms.hits.word_choice import CHOICES
 
-_HEADER = (
-    "veto",
-    "term",
-    "sense",
-    "expected_choice",
-    "choice_1",
-    "choice_2",
-    "choice_3",
-    "choice_4",
-    "hit_id",
-)
+_CHOICES = [f"choice_{place + 1}" for place in range(CHOICES)]
+_HEADER = ("veto", "term", "sense", "expected_choice", *_CHOICES, "hit_id")
 _NO_VETO = ("", "no", "n", "0", "false", "ok", "keep", "nein", "non")
 
 
@@ -28,7 +20,7 @@ def review_sheet(hits: Iterable[Hit], *, simulated: bool = False) -> bytes:
             hit.term,
             hit.sense,
             hit.expected_choice,
-            *(hit.choices or [""] * 4),
+            *(hit.choices or [""] * CHOICES),
             hit.hit_id,
         )
         for hit in hits

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from emolex.transforms.text import fold
 from emolex.transforms.thesaurus.categories import Category, Counts, Thesaurus
 
-_DISTRACTORS = 3
+CHOICES = 4
 _RANDOM_TRIES = 200
 
 
@@ -44,7 +44,7 @@ class WordChoices:
         if (expected := self._expected(category, key)) is None:
             return None
         senses = {*self._holders[key], *self._related.get(key, ())}
-        taken = {key, fold(expected)}
+        taken, ties = {key, fold(expected)}, self._ties_of(position)
         random = _random_numbers(seed)
         distractors: list[str] = []
         for at in self._candidates(category, random, avoid):
@@ -52,12 +52,12 @@ class WordChoices:
             # A head can be a member of other categories too.
             if head in taken or at in senses or not senses.isdisjoint(self._holders.get(head, ())):
                 continue
-            if _alike(head, key) or not self._ties_of(position).isdisjoint(self._ties_of(at)):
+            if _alike(head, key) or not ties.isdisjoint(self._ties_of(at)):
                 continue
             taken.add(head)
             distractors.append(self._categories[at].head)
-            if len(distractors) == _DISTRACTORS:
-                distractors.insert(next(random) % (_DISTRACTORS + 1), expected)
+            if len(distractors) == CHOICES - 1:
+                distractors.insert(next(random) % CHOICES, expected)
                 return WordChoice(distractors, expected)
         return None
 
@@ -65,19 +65,16 @@ class WordChoices:
         if fold(category.head) != key:
             return category.head
         pos = category.pos[category.keys.index(key)]
-        others = [
-            (term, part) for term, part in zip(category.terms, category.pos, strict=True) if fold(term) != key
-        ]
+        others = [at for at, other in enumerate(category.keys) if other != key]
+        if not others:
+            return next((word for word in category.mentions if fold(word) != key), None)
+
+        def faults(at: int) -> tuple[bool, bool, bool]:
+            other = category.keys[at]
+            return other not in self._counts, category.pos[at] != pos, _alike(other, key)
+
         # A thesaurus lists the closest words first. Take one that people know, and that is no give-away.
-        others.sort(
-            key=lambda other: (
-                fold(other[0]) not in self._counts,
-                other[1] != pos,
-                _alike(fold(other[0]), key),
-            )
-        )
-        broader = (word for word in category.mentions if fold(word) != key)
-        return others[0][0] if others else next(broader, None)
+        return category.terms[min(others, key=faults)]
 
     def _ties_of(self, position: int) -> frozenset[str]:
         """What a category has in common with any that is near it."""
@@ -109,7 +106,11 @@ class WordChoices:
 
 def _alike(one: str, other: str) -> bool:
     """Whether two words look as if they share a stem."""
-    return any(len(a) >= 5 and a[: max(5, len(a) - 3)] in b for a, b in ((one, other), (other, one)))
+    return _has_stem_of(one, other) or _has_stem_of(other, one)
+
+
+def _has_stem_of(word: str, other: str) -> bool:
+    return len(other) >= 5 and other[:5] in word and other[:-3] in word
 
 
 def _random_numbers(seed: str) -> Iterator[int]:
