@@ -35,7 +35,8 @@ def write_batches(study: Study, platform: str) -> Published:
     batches = []
     for assignments, hits in sorted(_still_wanted(study).items(), reverse=True):
         path = storage.join(folder, f"{_BATCH}{assignments}.{writer.BATCH_SUFFIX}")
-        storage.write_bytes(path, writer.batch(hits, study.settings))
+        with storage.create(path) as stream:
+            writer.write_batch(hits, study.settings, stream)
         batches.append(Batch(path, len(hits), assignments))
     storage.write_bytes(form := storage.join(folder, writer.FORM), writer.form(study.settings))
     # A batch from an earlier call would buy its answers again. Results may be named after one.

@@ -1,19 +1,21 @@
 """An HTML template and its CSV, as Turkle and Mechanical Turk take them."""
 
+import codecs
 import csv
-import io
+import functools
 from collections.abc import Sequence
+from typing import BinaryIO
 
 from emolex.platforms.pages import escaped, render, shown_options, varies_by_hit
 from emolex.schemas.questionnaire import Question, fill
 from emolex.schemas.settings import Settings
 from emolex.transforms.files.spreadsheet import as_text
 from emolex.transforms.hits.issuing import Hit
+from emolex.transforms.hits.word_choice import CHOICES
 
 FORM = "template.html"
 BATCH_SUFFIX = "csv"
 HOW = "Make a project from the template, and a batch from each CSV, with “Login required” ticked."
-_WORD_CHOICES = 4
 
 
 def form(settings: Settings) -> bytes:
@@ -24,29 +26,28 @@ def form(settings: Settings) -> bytes:
     return render("turkle.html.jinja", language=settings.language.replace("_", "-"), questions=questions)
 
 
-def batch(hits: Sequence[Hit], settings: Settings) -> bytes:
+def write_batch(hits: Sequence[Hit], settings: Settings, stream: BinaryIO) -> None:
     """Turkle pastes cells into the page as they are, so each is HTML.
 
     The sense is left out: it is usually the expected choice.
     """
-    varying = list(filter(varies_by_hit, settings.questionnaire.questions))
-    text = io.StringIO()
-    writer = csv.writer(text)
+    varying = [(each, _fields(each)) for each in settings.questionnaire.questions if varies_by_hit(each)]
+    # Turkle would take a byte-order mark as part of the first heading.
+    writer, cell = csv.writer(codecs.getwriter("utf-8")(stream)), functools.cache(_cell)
     for number, hit in enumerate(hits):
         row = {"hit_id": hit.hit_id, "term": hit.term}
-        for question in varying:
-            for fields, option in zip(_fields(question), shown_options(question, hit), strict=True):
-                row.update(zip(fields, option, strict=True))
+        for question, fields in varying:
+            for (value, label), option in zip(fields, shown_options(question, hit), strict=True):
+                row[value], row[label] = option
         if not number:
             writer.writerow(row)
-        writer.writerow(map(_cell, row.values()))
-    return text.getvalue().encode()  # Turkle would take a byte-order mark as part of the first heading.
+        writer.writerow(map(cell, row.values()))
 
 
 def _fields(question: Question) -> list[tuple[str, str]]:
     """The columns that hold each option's value and label."""
     if question.kind == "word_choice":
-        return [(f"choice_{place + 1}",) * 2 for place in range(_WORD_CHOICES)]
+        return [(f"choice_{place + 1}",) * 2 for place in range(CHOICES)]
     return [(f"colour_{place + 1}", f"colour_{place + 1}_label") for place in range(len(question.options))]
 
 

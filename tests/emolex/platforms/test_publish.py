@@ -1,4 +1,6 @@
 import csv
+import hashlib
+import io
 import json
 import xml.etree.ElementTree as ElementTree
 from html.parser import HTMLParser
@@ -44,8 +46,13 @@ class Page(HTMLParser):
         self.texts.append(data.strip())
 
 
+def batch(writer, hits, settings):
+    writer.write_batch(hits, settings, stream := io.BytesIO())
+    return stream.getvalue()
+
+
 def turkle_page(one, settings):
-    (row,) = csv.DictReader(turkle.batch([one], settings).decode().splitlines())
+    (row,) = csv.DictReader(batch(turkle, [one], settings).decode().splitlines())
     return row, Page(turkle.form(settings).decode(), row)
 
 
@@ -74,7 +81,7 @@ def test_text_stays_text_through_turkle(tmp_path, term, word, hint):
 
 @pytest.mark.parametrize("writer", [turkle, label_studio])
 def test_files_do_not_depend_on_which_choice_is_expected(writer):
-    assert len({writer.batch([hit("h1", expected=at)], Settings()) for at in range(4)}) == 1
+    assert len({batch(writer, [hit("h1", expected=at)], Settings()) for at in range(4)}) == 1
 
 
 def test_colours_are_shuffled_for_each_hit_and_keep_their_labels():
@@ -87,10 +94,17 @@ def test_colours_are_shuffled_for_each_hit_and_keep_their_labels():
     assert list(filter(None, pages[0].texts))[-11:] == [name.replace("red", "rot") for name in orders[0]]
 
 
+def test_colours_keep_the_order_in_which_they_were_published():
+    order = sorted(COLOURS, key=lambda name: hashlib.sha256(f"h1\x1f{name}".encode()).digest())
+    (task,) = json.loads(batch(label_studio, [hit("h1")], Settings()))
+    assert [option["alias"] for option in task["data"]["_options_colour"]] == order
+    assert turkle_page(hit("h1"), Settings())[1].options["colour"] == order
+
+
 def test_label_studios_tasks_fill_its_configuration():
     settings = Settings(wording={"level_weak": "<$5"}, question={"joy": {"text": "Freut {term}?"}})
     config = ElementTree.fromstring(label_studio.form(settings))
-    (task,) = json.loads(label_studio.batch([hit("h1", "a<b", ["US$5", *CHOICES[1:]])], settings))
+    (task,) = json.loads(batch(label_studio, [hit("h1", "a<b", ["US$5", *CHOICES[1:]])], settings))
     data, questions = task["data"], {each.get("name"): each for each in config.iter("Choices")}
     variables = {each.get("value")[1:] for each in config.iter() if each.get("value", "").startswith("$")}
     assert variables == set(data) - {"hit_id"}
