@@ -1,13 +1,13 @@
 """Parquet, Avro and workbooks from outside, with damage reported as an error that names the file."""
 
 import itertools
-import json
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -65,8 +65,8 @@ def _as_column(values: list[object]) -> pa.Array:
         return pa.array([as_text(value) for value in values])
 
 
-def read_workbook(path: str) -> list[list[list[str]]]:
-    """Each worksheet's rows, as text. A row ends with its last filled cell."""
+def read_workbook(path: str) -> list[pa.Table]:
+    """Each worksheet as columns of text, from A1. A blank worksheet has no column."""
     with storage.open_file(path) as stream:
         data = b"".join(itertools.islice(iter(lambda: stream.read(1 << 20), b""), MAX_UNPACKED >> 20))
     command = [sys.executable, "-P", "-Wignore", workbook_process.__file__]
@@ -77,13 +77,13 @@ def read_workbook(path: str) -> list[list[list[str]]]:
     if done.returncode:
         limits = f"unpacks to over {MAX_UNPACKED >> 20} MiB, or spans over {MAX_CELLS:,} cells"
         raise error_at(path, None, f"the workbook {limits}; delete any stray cells, or save it as CSV")
-    worksheets: list[list[list[str]]] = []
-    for row in map(json.loads, done.stdout.splitlines()):
-        if row is None:
+    worksheets: list[list[pa.Array]] = []
+    for cells in map(orjson.loads, done.stdout.splitlines()):
+        if cells is None:
             worksheets.append([])
         else:
-            worksheets[-1].append(row)
-    return worksheets
+            worksheets[-1].append(pa.array(cells, pa.string()))
+    return [pa.table({str(at): cells for at, cells in enumerate(columns)}) for columns in worksheets]
 
 
 READERS = {"parquet": read_parquet_parts, "pq": read_parquet_parts, "avro": read_avro_parts}

@@ -195,28 +195,34 @@ def _read_workbook(path: str, layouts: Sequence[Layout]) -> Iterator[Sheet]:
             sum(name in layout.required for name in names) > 0
             and sum(map(bool, names)) >= min(2, len(layout.required))
             for layout in layouts
-            for names in map(layout.names, rows[:HEADER_SEARCH])
+            for names in map(layout.names, rows)
         )
 
+    def top_rows(table: pa.Table) -> list[list[str]]:
+        """Each ends with its last filled cell."""
+        rows = [list(row.values()) for row in table[:HEADER_SEARCH].to_pylist()]
+        return [row[: max((at for at, cell in enumerate(row, 1) if cell), default=0)] for row in rows]
+
     worksheets = {
-        f" in worksheet {number}": rows
-        for number, rows in enumerate(binary_tables.read_workbook(path), 1)
-        if any(rows)
+        f" in worksheet {number}": table
+        for number, table in enumerate(binary_tables.read_workbook(path), 1)
+        if table.num_columns
     }
-    tables = [where for where, rows in worksheets.items() if has_headings(rows)]
-    for where in tables or [next(iter(worksheets), "")]:
-        rows = worksheets.get(where, [])
-        index, columns = _find_header(path, layouts, enumerate(rows[:HEADER_SEARCH]), where)
-        _check_title(columns, rows[:index])
-        for other in sorted(worksheets.keys() - tables):
-            if any(map(columns.could_hold, worksheets[other][:HEADER_SEARCH])):
+    tops = {where: top_rows(table) for where, table in worksheets.items()}
+    tables = [where for where, rows in tops.items() if has_headings(rows)]
+    for where in tables or [next(iter(tops), "")]:
+        index, columns = _find_header(path, layouts, enumerate(tops.get(where, [])), where)
+        _check_title(columns, tops[where][:index])
+        for other in sorted(tops.keys() - tables):
+            if any(map(columns.could_hold, tops[other])):
                 raise error_at(
                     path, None, f"the rows{other} have no header; add one, or delete the worksheet"
                 )
         # A column with no heading is not read: in a workbook it cannot be a cell that was split in two.
-        width = len(columns.headings)
-        body = ((row + [""] * width)[:width] for row in rows[index + 1 :])
-        yield from _from_rows(columns, enumerate(body, index + 2))
+        table, size = worksheets[where], 1 + _PART_CELLS // len(columns.headings)
+        for start in range(index + 1, len(table) + 1, size):
+            part = table.slice(start, size)
+            yield columns.sheet(part.column, np.arange(len(part)) + start + 1)
 
 
 def _read_delimited(path: str, layouts: Sequence[Layout]) -> Iterator[Sheet]:

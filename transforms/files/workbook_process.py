@@ -1,11 +1,12 @@
-"""A program that turns the workbook on its standard input into JSON: a line for each row of text.
+"""A program that turns the workbook on its standard input into JSON: a line for each column of text.
 
 It is a process of its own because calamine allocates all the cells that a sheet claims to span,
 and aborts if it cannot. It imports nothing of emolex, so that it starts quickly.
 """
 
+import functools
+import gc
 import io
-import json
 import sys
 import zipfile
 from collections.abc import Iterator
@@ -33,43 +34,49 @@ def _limit_memory() -> None:
             resource.setrlimit(kind, (most if soft == resource.RLIM_INFINITY else min(soft, most), hard))
 
 
-def _with_errors_as_text(workbook: io.BytesIO) -> io.BytesIO:
-    """calamine would give a cell that shows #N/A as a blank."""
-    copy = io.BytesIO()
-    with zipfile.ZipFile(workbook) as source, zipfile.ZipFile(copy, "w") as target:
-        if sum(member.file_size for member in source.infolist()) > MAX_UNPACKED:
+def _check_archive(workbook: io.BytesIO) -> None:
+    """calamine stops reading a worksheet before its checksum."""
+    with zipfile.ZipFile(workbook) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
             raise MemoryError
-        for name in source.namelist():
-            data = source.read(name)
-            target.writestr(name, data.replace(b' t="e"', b' t="str"') if "worksheets/" in name else data)
-    return copy
+        if damaged := archive.testzip():
+            raise ValueError(f"{damaged} is damaged")
 
 
-def _rows(workbook: io.BytesIO) -> Iterator[list[str] | None]:
-    """None comes before each worksheet. A row ends with its last filled cell."""
-    from python_calamine import CalamineWorkbook
+def _columns(workbook: io.BytesIO) -> Iterator[list[str] | None]:
+    """None comes before each worksheet. Its columns run from A1 to the last that holds anything."""
+    from python_calamine import CalamineWorkbook, CellError
 
+    text = functools.lru_cache(1 << 12, typed=True)(as_text)  # Typed, since True == 1.0.
     if workbook.read(2) == b"PK":
-        workbook = _with_errors_as_text(workbook)
+        _check_archive(workbook)
     workbook.seek(0)
     book, cells = CalamineWorkbook.from_filelike(workbook), 0
     for name in book.sheet_names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         last_row, last_column = sheet.end or (0, 0)
         if (cells := cells + (last_row + 1) * (last_column + 1)) > MAX_CELLS:
             raise MemoryError
         yield None
-        for row in sheet.to_python(skip_empty_area=False):
-            while row and row[-1] == "":
-                row.pop()
-            yield [as_text(cell) for cell in row]
+        # Otherwise a cell that shows #N/A would be a blank.
+        columns = list(zip(*sheet.to_python(skip_empty_area=False, preserve_errors=True), strict=True))
+        while columns and all(cell == "" for cell in columns[-1]):
+            columns.pop()
+        for column in columns:
+            yield [
+                cell if type(cell) is str else cell.value if type(cell) is CellError else text(cell)
+                for cell in column
+            ]
 
 
 def main() -> None:
+    import orjson
+
     _limit_memory()
+    gc.disable()  # Millions of cells, and no cycles.
     try:
-        for row in _rows(io.BytesIO(sys.stdin.buffer.read())):
-            print(json.dumps(row))
+        for column in _columns(io.BytesIO(sys.stdin.buffer.read())):
+            sys.stdout.buffer.write(orjson.dumps(column, option=orjson.OPT_APPEND_NEWLINE))
     except MemoryError:
         sys.exit(TOO_LARGE)
     except BaseException as error:  # A panic in Rust is no Exception.

@@ -59,8 +59,8 @@ def read_list(path: str) -> frozenset[str]:
     """Reads a term a line, where `#` starts a comment; or a table with a `term` column."""
     if (suffix := suffix_of(path)) not in binary_tables.READERS:
         if suffix in binary_tables.WORKBOOKS:
-            rows = next(filter(any, binary_tables.read_workbook(path)), [])
-            lines = ["\t".join(row) for row in rows]
+            first = next((each for each in binary_tables.read_workbook(path) if each.num_columns), None)
+            lines = ["\t".join(row.values()) for row in first.to_pylist()] if first else []
         else:
             lines = read_text(path).split("\n")
         if not _is_table(lines, may_be_one_column=suffix != "txt"):

@@ -102,6 +102,29 @@ def workbook_reaching(cell):
     return stream.getvalue()
 
 
+def test_a_workbook_in_several_parts_keeps_its_cells_and_lines(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["B2"], book.active["C2"], book.active["ALL2"] = "one", "two", "note"
+    for line, cells in {3: (True, 1), 502: (1, False), 503: (0, 2.5), 504: ("#DIV/0!", "é")}.items():
+        book.active[f"B{line}"], book.active[f"C{line}"] = cells
+    book.active["A700"] = "a stray cell"
+    book.save(path := str(tmp_path / "a.xlsx"))
+    assert rows_of(path) == [(3, "true", "1"), (502, "1", "false"), (503, "0", "2.5"), (504, "#DIV/0!", "é")]
+
+
+def test_a_workbook_with_a_changed_byte_is_refused(tmp_path):
+    with (
+        zipfile.ZipFile(io.BytesIO(workbook_reaching("A2"))) as source,
+        zipfile.ZipFile(stream := io.BytesIO(), "w") as stored,
+    ):
+        for name in source.namelist():
+            stored.writestr(name, source.read(name))
+    with pytest.raises(EmolexError, match="not a whole Excel file"):
+        rows_of(
+            put(tmp_path, "a.xlsx", stream.getvalue().replace(b"<v>1</v></c></row>", b"<v>3</v></c></row>"))
+        )
+
+
 def swollen_workbook():
     stream = io.BytesIO(workbook_reaching("A2"))
     with (
