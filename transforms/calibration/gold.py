@@ -1,20 +1,24 @@
 """`gold.csv`: entries whose scores the researcher already knows. They are evidence about workers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from emolex.schemas.errors import error_at, quoted
-from emolex.schemas.questionnaire import LEVELS
+from emolex.schemas.questionnaire import DEFAULT_WORDING, Question, options_of
+from emolex.transforms.answers.values import spellings
 from emolex.transforms.calibration.model import TOP
-from emolex.transforms.columns import entry_keys, first_true
+from emolex.transforms.columns import SEPARATOR, entry_keys, first_true
 from emolex.transforms.files.sheets import Layout, Sheet, read_sheets
+from emolex.transforms.lexicon.overrides import no_such_entry
+from emolex.transforms.text import fold, tidy
 
 
-def read_gold(path: str, questions: Sequence[str]) -> pa.Table:
+def read_gold(path: str, questions: Sequence[str], wording: Mapping[str, str] = DEFAULT_WORDING) -> pa.Table:
     """`entry`, as `entry_keys` spells it, its `line`, and a score or NaN for each question."""
+    levels = spellings(Question("", "", "", "", options_of("emotion", wording)))  # Alike for every question.
     lines: list[int] = []
     rows: dict[str, list[float]] = {}
     for sheet in read_sheets(path, Layout.of(["term"], ["sense", *questions])):
@@ -23,7 +27,7 @@ def read_gold(path: str, questions: Sequence[str]) -> pa.Table:
         for row, (key, *texts) in enumerate(zip(keys, *cells, strict=True)):
             if key in rows:
                 raise sheet.error(row, "this entry is here twice; keep one row")
-            rows[key] = [_score(sheet, row, text) for text in texts]
+            rows[key] = [_score(sheet, row, text, levels) for text in texts]
         lines += sheet.lines.tolist()
     scores = np.array(list(rows.values())).reshape(len(rows), len(questions))
     if np.isnan(scores).all():
@@ -40,13 +44,15 @@ def read_gold(path: str, questions: Sequence[str]) -> pa.Table:
 def check_gold(path: str, gold: pa.Table, entries: pa.Table) -> None:
     """A misspelt entry would be evidence about nobody, and no one would notice."""
     if (row := first_true(pc.invert(pc.is_in(gold["entry"], entry_keys(entries))))) is not None:
-        problem = "the study has no entry with this term and sense; mend the spelling, or remove the row"
-        raise error_at(path, gold["line"][row].as_py(), problem)
+        term, _, sense = gold["entry"][row].as_py().partition(SEPARATOR)
+        raise error_at(path, gold["line"][row].as_py(), no_such_entry(entries, term, sense))
 
 
-def _score(sheet: Sheet, row: int, text: str) -> float:
-    if not text or text.lower() in LEVELS:
-        return LEVELS.index(text.lower()) if text else np.nan
+def _score(sheet: Sheet, row: int, text: str, levels: Mapping[str, int]) -> float:
+    if not text:
+        return np.nan
+    if (level := levels.get(fold(tidy(text)))) is not None:
+        return float(level)
     try:
         if 0 <= (value := float(text.replace(",", "."))) <= TOP:
             return value

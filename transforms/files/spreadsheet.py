@@ -14,6 +14,11 @@ def as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
 
+def from_text(cell: str) -> str:
+    """Undoes `as_text`."""
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
 def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     write_rows(stream := io.BytesIO(), header, (map(as_text, row) for row in rows))
     return stream.getvalue()

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from emolex.schemas.errors import quoted, suggestion
+from emolex.schemas.errors import error_at, quoted, suggestion
 from emolex.schemas.questionnaire import COLOURS, LEVELS, Questionnaire
 from emolex.schemas.tables import graded_in
+from emolex.transforms.answers.values import spellings
 from emolex.transforms.files.sheets import Layout, read_sheets
+from emolex.transforms.files.spreadsheet import from_text
 from emolex.transforms.lexicon.entries import EntryIndex, associations_in
 from emolex.transforms.text import fold, tidy
 
@@ -56,18 +58,18 @@ def read_overrides(path: str, questionnaire: Questionnaire) -> list[Override]:
 
 def _parse(cells: Sequence[str], line: int, questionnaire: Questionnaire) -> Override:
     # A cell copied from one of the report's tables has the apostrophe that kept it from being a formula.
-    term, sense, change, reason = (re.sub(r"^'(?=[=+@-])", "", tidy(cell)) for cell in cells)
+    term, sense, change, reason = (from_text(tidy(cell)) for cell in cells)
     if not term or not reason:
         raise ValueError(f"the {'reason' if term else 'term'} is blank; give one, for the record")
-    change = change.lower().replace("color", "colour").replace("gray", "grey")
-    if change in (DROP, KEEP):
+    if (change := fold(change)) in (DROP, KEEP):
         return Override(term, sense, change, reason, {}, line)
+    # A value runs to the next name, since a study's word for an option may be several.
+    before, *parts = (part.strip(" ,;") for part in re.split(r"([^\s,;=]+) ?=", change))
+    if before or not parts:
+        raise ValueError(f"the change is {quoted(change)}; write drop, keep, or the like of anger=no")
     corrections: dict[str, str] = {}
-    for part in re.findall(r"[^\s,;]+", re.sub(r" ?= ?", "=", change)) or [""]:
-        name, equals, value = part.partition("=")
-        if not equals:
-            raise ValueError(f"the change is {quoted(change)}; write drop, keep, or the like of anger=no")
-        if name in corrections:
+    for written, value in zip(parts[::2], parts[1::2], strict=True):
+        if (name := "colour" if written == "color" else written) in corrections:
             raise ValueError(f"{name} is corrected twice; remove one")
         corrections[name] = _option(name, value, questionnaire)
     change = " ".join(f"{name}={value}" for name, value in corrections.items())
@@ -75,15 +77,16 @@ def _parse(cells: Sequence[str], line: int, questionnaire: Questionnaire) -> Ove
 
 
 def _option(name: str, value: str, questionnaire: Questionnaire) -> str:
-    asked = [each for each in questionnaire.names if each != "word_choice"]
+    """The stored value of an option, written in any way that an answer may be."""
+    asked = {each.name: each for each in questionnaire.questions if each.options}
     if name not in asked:
         raise ValueError(f"the lexicon has no question {quoted(name)}; {suggestion(name, asked)}")
-    options = {"colour": (*COLOURS, _NO_COLOUR), "is_emotion": ("no", "yes")}.get(name, LEVELS)
-    if options == LEVELS and value in ("0", "1", "2", "3"):
-        return LEVELS[int(value)]
-    if value not in options:
+    options = [option for option, _ in asked[name].options] + [_NO_COLOUR] * (name == "colour")
+    if value in options:
+        return value
+    if value not in (known := spellings(asked[name])):
         raise ValueError(f"{name} cannot be {quoted(value)}; use one of {', '.join(options)}")
-    return value
+    return options[known[value]]
 
 
 def _check_consistent(new: Override, earlier: Sequence[Override]) -> None:
@@ -98,6 +101,22 @@ def _check_consistent(new: Override, earlier: Sequence[Override]) -> None:
 def unmatched(entries: pa.Table, overrides: Sequence[Override]) -> list[Override]:
     index = EntryIndex(entries)
     return [override for override in overrides if not override.rows(index)]
+
+
+def check_overrides(path: str, overrides: Sequence[Override], entries: pa.Table) -> None:
+    """An override may wait for an entry that has too few answers, but a misspelt one would wait for ever."""
+    for override in unmatched(entries, overrides):
+        raise error_at(path, override.line, no_such_entry(entries, override.term, override.sense))
+
+
+def no_such_entry(entries: pa.Table, term: str, sense: str) -> str:
+    """The problem and its cure, which for a known term is one of its senses."""
+    senses = sorted({entries["sense"][row].as_py() or "" for row in EntryIndex(entries).rows(term)})
+    if not senses:
+        return f"the study has no {quoted(term)}; mend the spelling, or remove the row"
+    missing = f"in the sense {quoted(sense)}" if sense else "without a sense"
+    cure = f"use {' or '.join(map(quoted, senses))}" if any(senses) else "leave the sense blank"
+    return f"the study has no {quoted(term)} {missing}; {cure}, or remove the row"
 
 
 def apply_overrides(lexicon: pa.Table, overrides: Sequence[Override]) -> pa.Table:
@@ -126,12 +145,13 @@ def _corrected_cells(lexicon: pa.Table, row: int, override: Override) -> Iterato
             yield "colour_ties", []
         else:
             level = LEVELS.index(value)
-            yield name, level >= LEVELS.index("moderate")
+            associated = level >= LEVELS.index("moderate")
+            yield name, associated
             yield f"{name}_intensity", level
             yield f"{name}_score", float(level)
             if f"{name}_probability" in lexicon.column_names:
                 yield from ((f"{name}_{end}", float(level)) for end in ("low", "high"))
-                yield f"{name}_probability", float(level >= LEVELS.index("moderate"))
+                yield f"{name}_probability", float(associated)
 
 
 def record_overrides(lexicon: pa.Table, overrides: Sequence[Override]) -> pa.Table:

@@ -8,9 +8,11 @@ import pandas as pd
 import pytest
 
 from emolex.schemas.errors import EmolexError
+from emolex.schemas.settings import Settings
 from emolex.steps.build import build
 from emolex.transforms.answers import composites
 from emolex.transforms.calibration import buckets, fitting
+from emolex.transforms.calibration.gold import read_gold
 from emolex.transforms.files import stored
 from support import SHARED, make_study, needs_shared, read_csv, read_parquet, write_csv
 from support.generated import QUESTION_SETS, generate_answers
@@ -87,6 +89,15 @@ def test_the_demos_intervals_cover_its_truth_and_its_probabilities_hold(built_de
     assert reached[chance > 0.9].mean() > 0.85 and reached[chance < 0.1].mean() < 0.05
 
 
+def test_gold_takes_the_studys_own_words(tmp_path):
+    wording = Settings(
+        wording={"level_moderate": "Mäßig", "level_strong": "sehr stark"}
+    ).questionnaire.wording
+    cells = ["mäßig", "SEHR  STARK", "weak", "2,5", "0"]
+    path = write_csv(tmp_path / "gold.csv", [{"term": cell, "joy": cell} for cell in cells])
+    assert read_gold(str(path), ["joy"], wording)["joy"].to_pylist() == [2, 3, 1, 2.5, 0]
+
+
 def test_gold_entries_set_the_standard_against_a_dishonest_majority(tmp_path):
     rows, truth = crowd({"honest": 8, "saboteur": 12})
     assert r(built(tmp_path, rows), truth) < 0
@@ -102,7 +113,8 @@ def test_gold_entries_set_the_standard_against_a_dishonest_majority(tmp_path):
         ([{"term": "t0001", "joy": 7}], "line 2: '7' is not a score"),
         ([{"term": "t0001", "joy": 1}] * 2, "line 3: .*twice"),
         ([{"term": "t0001", "jyo": 1}], "holds no score"),
-        ([{"term": "t0001", "joy": 1}, {"term": "misspelt", "joy": 1}], "line 3: .*no entry"),
+        ([{"term": "t0001", "joy": 1}, {"term": "misspelt", "joy": 1}], "line 3: .*no 'misspelt'"),
+        ([{"term": "t0001", "sense": "x", "joy": 1}], "line 2: .*in the sense 'x'; leave the sense blank"),
     ],
 )
 def test_a_mistake_in_gold_is_named(tmp_path, gold, message):

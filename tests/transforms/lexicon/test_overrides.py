@@ -1,9 +1,10 @@
+import pyarrow as pa
 import pytest
 
 import emolex
 from emolex.schemas.errors import EmolexError
 from emolex.schemas.settings import Settings
-from emolex.transforms.lexicon.overrides import read_overrides
+from emolex.transforms.lexicon.overrides import check_overrides, read_overrides
 from support import emolex as run
 from support import read_csv, read_parquet
 from support.small_studies import built, figures, table, unanimous
@@ -93,6 +94,38 @@ def test_a_bad_row_names_its_line_and_the_cure(tmp_path, row, problem):
     path.write_text(f"term,sense,change,reason\na,,joy=no,why\n{row}\n")
     with pytest.raises(EmolexError, match=f"line 3: .*{problem}"):
         read_overrides(str(path), Settings().questionnaire)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("joy=MÄSSIG", "joy=moderate"),
+        ("joy = sehr stark, anger=gar nicht; is_emotion=Ja", "joy=strong anger=no is_emotion=yes"),
+        ("color=color café joy=2,0", "colour=brown joy=moderate"),
+        ("colour=gray fear=weak;", "colour=grey fear=weak"),
+    ],
+)
+def test_corrections_in_the_studys_own_words(tmp_path, written, meant):
+    wording = {"level_no": "gar nicht", "level_moderate": "mässig", "level_strong": "Sehr stark"}
+    settings = Settings(wording=wording | {"yes": "ja", "brown": "color café"})
+    (path := tmp_path / "overrides.csv").write_text(f'term,change,reason\na,"{written}",why\n', "utf-8")
+    assert [each.change for each in read_overrides(str(path), settings.questionnaire)] == [meant]
+
+
+@pytest.mark.parametrize(
+    ("entry", "problem"),
+    [
+        ("Gay,lve", "'Gay' in the sense 'lve'; use 'cheer' or 'love', or remove the row"),
+        ("rare,thin", "'rare' in the sense 'thin'; leave the sense blank, or remove the row"),
+        ("gya,love", "'gya'; mend the spelling, or remove the row"),
+    ],
+)
+def test_an_unknown_sense_lists_the_terms_own(tmp_path, entry, problem):
+    entries = pa.table({"term": ["gay", "rare", "gay"], "sense": ["love", "", "cheer"]})
+    (path := tmp_path / "o.csv").write_text(f"term,sense,change,reason\nrare,,drop,why\n{entry},drop,why\n")
+    with pytest.raises(EmolexError) as refusal:
+        check_overrides("o.csv", read_overrides(str(path), Settings().questionnaire), entries)
+    assert str(refusal.value) == f"o.csv, line 3: the study has no {problem}"
 
 
 def test_a_correction_replaces_a_calibrated_interval_too(tmp_path):
