@@ -15,7 +15,7 @@ _DIFFERENCES_SHOWN = 15
 @click.argument("b", metavar="B")
 @click.option("--output", metavar="PATH", help="Also write the figures, and every difference, as JSON.")
 def compare(a: str, b: str, output: str | None) -> None:
-    """Compare two lexicons, each a study or an NRC-format file.
+    """Compare two lexicons, each a study, a csv or xlsx export, or an NRC-format file.
 
     Shows their overlap, their agreement on each emotion and the largest differences. For two
     studies it also shows how far each one's raters agree, as the paper does for "evokes" and
@@ -88,14 +88,17 @@ def _show_raters(comparison: "Comparison") -> None:
     panels = " / ".join(_figure(comparison.raters[0][side]["raters"], ".1f") for side in "ab")
     say(f"Rater agreement, A / B, with {panels} raters an entry:")
     measures = (("all_agree", ".1%"), ("fleiss_kappa", ".2f"), ("krippendorff_alpha", ".2f"))
+    paper = {row["category"]: PAPER["pilot"].get(row["category"], ()) for row in comparison.raters}
+    in_paper = any(paper.values())
     rows = (
         (
             row["category"],
             *(" / ".join(_figure(row[side][name], style) for side in "ab") for name, style in measures),
-            " / ".join(f"{share}%" for share in PAPER["pilot"].get(row["category"], ())),
+            *[" / ".join(f"{share}%" for share in paper[row["category"]])] * in_paper,
         )
         for row in comparison.raters
     )
-    show_table(["", "All agree", "Kappa", "Alpha", "Paper"], rows)
+    show_table(["", "All agree", "Kappa", "Alpha", *["Paper"] * in_paper], rows)
     say("All agree and Fleiss's kappa are at two levels, and Krippendorff's alpha is ordinal.")
-    say('Paper: all five agree, with "evokes" / "associated" (its Table 6).')
+    if in_paper:
+        say('Paper: all five agree, with "evokes" / "associated" (its Table 6).')

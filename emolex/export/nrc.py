@@ -80,7 +80,7 @@ def read_nrc(path: str) -> pa.Table:
         elif line.strip() and (labels or _NEARLY_A_ROW.fullmatch(line)):
             raise error_at(path, number, f"{quoted(line)} is not {_SHAPE}; mend this line")
     if not labels:
-        raise error_at(path, None, f"no line has {_SHAPE}; name a study or an NRC emotion lexicon")
+        raise error_at(path, None, f"no line has {_SHAPE}; name a study, its CSV export or an NRC lexicon")
     spellings = {fold(label): label for label in labels}
     terms, senses = _split_labels(list(spellings.values()))
     marks = {name: np.array([key in keys for key in spellings]) for name, keys in marked.items()}

@@ -1,4 +1,4 @@
-"""Compares two lexicons, each a study's or in an NRC-format file."""
+"""Compares two lexicons, each a study's, an export or in an NRC-format file."""
 
 import dataclasses
 import json
@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from emolex.export.nrc import read_nrc
+from emolex.export.reading import is_exported_table, read_exported_table
 from emolex.lexicon import Lexicon
 from emolex.steps.export import check_output
 from emolex.transforms.analysis.comparison import Comparison, compare_lexicons
 from emolex.transforms.files import storage
+
+_FILES = (".txt", ".tsv", ".gz", ".csv", ".xlsx")  # If missing, these are not taken for a study's folder.
 
 
 class Compared(NamedTuple):
@@ -31,8 +34,9 @@ def write_comparison(compared: Compared, output: str) -> None:
 
 
 def _read(path: str) -> tuple[pa.Table, dict[str, Any]]:
-    if not path.endswith(".parquet") and (storage.stat(path) or path.endswith((".txt", ".tsv", ".gz"))):
-        return read_nrc(path), {"path": path, "build": None, "simulated": None}
+    if not path.endswith(".parquet") and (storage.stat(path) or path.endswith(_FILES)):
+        table, stamp = read_exported_table(path) if is_exported_table(path) else (read_nrc(path), {})
+        return table, {"path": path, "build": None, "simulated": None, **stamp}
     lexicon = Lexicon.read(path)
     source = {"path": lexicon.path, "build": lexicon.metadata.get("build"), "simulated": lexicon.simulated}
     return lexicon.table, source

@@ -6,8 +6,9 @@ from emolex import load
 from emolex.schemas.errors import EmolexError
 from emolex.steps.compare import compare
 from emolex.steps.export import export_lexicon
-from support import emolex
-from support.small_studies import built
+from support import emolex, read_csv
+from support.answers import csv_text, put
+from support.small_studies import built, unanimous
 
 
 def test_two_wordings_side_by_side(tmp_path):
@@ -51,6 +52,41 @@ def test_a_study_equals_its_own_export(awkward, tmp_path, name, level, size):
     assert (found.level, found.overlap) == (level, {"a": size, "b": size, "both": size})
     assert found.differences == found.raters == []
     assert [row["cohen_kappa"] for row in found.categories] == [1, 1]
+
+
+def as_excel_saves_it(path):
+    """In a language with decimal commas, under a title, and as "Unicode text"."""
+    records, spelt = read_csv(path), {"True": "TRUE", "False": "FALSE"}
+    rows = [[spelt.get(cell, cell).replace(".", ",") for cell in each.values()] for each in records]
+    return put(
+        path.parent, "saved.txt", csv_text([["Mine"], records[0], *rows], delimiter="\t").encode("utf-16")
+    )
+
+
+@pytest.mark.parametrize(("name", "save"), [("csv", str), ("csv", as_excel_saves_it), ("xlsx", str)])
+def test_an_exported_table_stands_for_its_study(tmp_path, name, save):
+    votes = {"=1+1": [3, 3, 0], "null": [0, 0, 0], "007": [1, 2, 2], "радость": [3, 3, 3], "gone": [0, 0, 0]}
+    entries = {(term, "@s"): {"positive": each, "fear": [0] * 3} for term, each in votes.items()}
+    study = built(tmp_path / "study", entries, "simulated = true", "gone,,drop,why")
+    export_lexicon(load(study), name, str(path := tmp_path / f"lexicon.{name}"))
+    sources, found = compare(str(study), save(path))
+    assert (found.level, found.overlap, found.differences) == ("sense", {"a": 4, "b": 4, "both": 4}, [])
+    assert [(row["category"], row["both"]) for row in found.categories] == [("positive", 3), ("fear", 0)]
+    assert found.raters[0]["b"] == found.raters[0]["a"] and found.raters[0]["b"]["all_agree"] == 0.5
+    if name == "csv":
+        assert (sources["b"]["build"], sources["b"]["simulated"]) == (sources["a"]["build"], True)
+
+
+def test_a_changed_cell_of_an_export_is_named(awkward, tmp_path):
+    path = put(tmp_path, "a.csv", "term,assignments,joy,joy_intensity\na,3,True,3\nb,3,WAHR,3\n")
+    with pytest.raises(EmolexError, match="line 3: joy is 'WAHR'; write true or false"):
+        compare(str(awkward), path)
+
+
+def test_the_paper_is_left_out_where_it_has_no_figure(tmp_path):
+    study = built(tmp_path, {("a", ""): unanimous(positive=3, negative=0)})
+    shown = emolex("compare", study, study).stdout
+    assert "All agree" in shown and "Paper" not in shown
 
 
 def test_senses_of_another_thesaurus_are_compared_by_word(awkward, tmp_path):
