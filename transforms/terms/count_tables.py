@@ -23,18 +23,34 @@ _COUNTS = Layout.of(
 _DIGITS = r"^(\d{1,18}|[1-9]\d{0,2}([ ,.'\x{a0}\x{202f}]\d{3}){1,5})$"
 _EXPONENT = r"^\d([.,]\d+)?[eE]\+?(0?\d|1[0-7])$"
 _COUNT = re.compile(r"\d[\d\s,.'eE+]*")
+_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
+_FEW_ROWS = 10  # Among more, no word is as common as all the others together.
 
 
 def read_count_table(path: str) -> Iterator[tuple[pa.Array, Ints]]:
-    """Terms and their counts, a part at a time."""
+    """Terms and their counts, a part at a time. A last row that is their total is left out."""
     is_text = suffix_of(path) not in (*binary_tables.WORKBOOKS, *binary_tables.READERS)
     separator = _headerless_separator(path) if is_text else None
-    rows = 0
-    for sheet in _read_headerless(path, separator) if separator else read_sheets(path, _COUNTS):
-        yield sheet.text("term"), _read_counts(sheet)
-        rows += len(sheet.table)
-    if not rows:
+    sheets = _read_headerless(path, separator) if separator else read_sheets(path, _COUNTS)
+    parts = ((sheet.text("term"), _read_counts(sheet)) for sheet in sheets if len(sheet.table))
+    if not (last := next(parts, None)):
         raise error_at(path, None, "has no rows under its header; replace it or take it away")
+    rows = total = 0
+    for part in parts:
+        yield last
+        rows, total, last = rows + len(last[1]), total + sum(last[1].tolist()), part
+    terms, counts = last
+    *above, count = counts.tolist()
+    has_total = _is_total(terms[-1].as_py(), count, total + sum(above), rows + len(above))
+    yield (terms[:-1], counts[:-1]) if has_total else last
+
+
+def _is_total(label: str, count: int, sum_above: int, rows_above: int) -> bool:
+    """The label alone cannot tell: "total" is a word too, and each language has its own."""
+    named, many = bool(_TOTAL.fullmatch(label)), rows_above > _FEW_ROWS
+    if named and many:  # A spreadsheet may have rounded it, or it may count rows since deleted.
+        return count >= 0.99 * sum_above > 0
+    return (named or many) and count == sum_above > 0
 
 
 def _read_counts(sheet: Sheet) -> Ints:

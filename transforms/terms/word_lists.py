@@ -3,19 +3,20 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib import resources
 
-from emolex.schemas.errors import error_at
+from emolex.schemas.errors import error_at, quoted
 from emolex.transforms.files import binary_tables, storage
 from emolex.transforms.files.plain_text import read_text
-from emolex.transforms.files.sheets import Layout, read_sheets, suffix_of
+from emolex.transforms.files.sheets import HEADER_SEARCH, Layout, read_sheets, suffix_of
 from emolex.transforms.text import fold, tidy
 
 AFFECT_EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness", "surprise")
 _INQUIRER = Layout.of(["entry", "positiv", "negativ"])
 _TERM_COLUMN = Layout.of(["term"], word="term", terms="term", words="term")
+_TITLE_LINES = 3
 _SYNSET_ID = re.compile(r"[nvasr]#\d+")
 
 
@@ -63,19 +64,39 @@ def read_list(path: str) -> frozenset[str]:
             lines = ["\t".join(row.values()) for row in first.to_pylist()] if first else []
         else:
             lines = read_text(path).split("\n")
-        if not _is_table(lines, may_be_one_column=suffix != "txt"):
+        typed = suffix == "txt"
+        if not _is_table(lines, may_be_one_column=not typed) and not _has_title(path, lines, typed=typed):
             return _terms(path, lines)
     sheets = read_sheets(path, _TERM_COLUMN)
     return _terms(path, (term for sheet in sheets for term in sheet.text("term").to_pylist()))
 
 
 def _is_table(lines: Iterable[str], *, may_be_one_column: bool) -> bool:
-    """Since "word" and "term" are words too, alone on a line they are a header only at the very top."""
+    """Since "word" and "term" are words too, alone on a line they are a sure header only at the top."""
     top = [line for line in lines if line.strip(" ,;\t") and not line.startswith("#")][:10]
     rows = [re.split("[,;\t]", line.strip(" ,;\t").replace('"', "")) for line in top]
     wide = [cells for cells in rows if len(cells) > 1]
     headers = wide + rows[:1] * may_be_one_column
     return any("term" in _TERM_COLUMN.names(cells) for cells in headers) or 1 < len(wide) == len(rows)
+
+
+def _has_title(path: str, lines: Sequence[str], *, typed: bool) -> bool:
+    """Whether a lone "word" or "term" near the top is a header under a title, and not one of the terms.
+
+    There are two signs: the lines above it read as a title, and it stands out from its neighbours.
+    A `typed` list seldom has a header, so it needs both.
+    """
+    top = [line.strip(' ,;\t"') for line in lines[:HEADER_SEARCH]]
+    at = next((at for at, name in enumerate(_TERM_COLUMN.names(top)) if name), 0)
+    above, below = [line for line in top[:at] if line and not line.startswith("#")], top[at + 1 :]
+    if not 0 < len(above) <= _TITLE_LINES or not any(below):
+        return False
+    titled = all(line.endswith(":") or (" " in line and not line[0].islower()) for line in above)
+    stands_out = bool(below[0]) and (not top[at - 1] or (top[at][0].isupper() and below[0].islower()))
+    if stands_out and not titled and not typed:
+        cure = "if it is the header, delete the lines above it; if it is a term, move it to the end"
+        raise error_at(path, at + 1, f"{quoted(top[at])} may be a header under a title; {cure}")
+    return titled and (stands_out or not typed)
 
 
 def default_exclusions() -> frozenset[str]:

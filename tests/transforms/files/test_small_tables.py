@@ -84,6 +84,57 @@ def test_what_is_no_count(tmp_path, count):
         counts_in(put(tmp_path, "a.txt", f"dog\t5\ncat\t{count}\n"))
 
 
+@each_form
+@pytest.mark.parametrize("label", ["Total", "GRAND TOTAL:"])
+def test_a_total_is_no_word(tmp_path, name, label):
+    rows = [["Word", "Count"], ["total", 2], ["dog", 5], [], [label, 7], []]
+    assert counts_in(saved(tmp_path, name, rows)) == [("total", 2), ("dog", 5)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "last", "is_word"),
+    [
+        (2, "total,1999", True),
+        (2, "total,2001", True),
+        (2, "cat,2000", True),
+        (20, "total,900", True),
+        (20, "the,20001", True),
+        (20, "Summe,20000", False),
+        (123, "Total,1.22E+05", False),
+        (300_000, "Итого,300000000", False),
+    ],
+)
+def test_a_total_is_told_by_its_count(tmp_path, rows, last, is_word):
+    assert len(counts_in(put(tmp_path, "a.csv", "word,1000\n" * rows + last))) == rows + is_word
+
+
+@each_form
+@pytest.mark.parametrize(
+    "title", [[["For the pilot"], []], [["Pilot words, 2027"], ["By A. Name"]], [["Mine:"]]]
+)
+def test_a_title_above_one_column_is_no_word(tmp_path, name, title):
+    assert read_list(saved(tmp_path, name, [*title, ["Word"], ["café"], ["term"]])) == {"café", "term"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "ice cream\nword\ncat"),
+        ("a.csv", "Dog\n\nWord\n\nCat"),
+        ("a.txt", "dog\n\nword\ncat"),
+        ("a.txt", "New York\nword\ncat"),
+    ],
+)
+def test_terms_above_the_word_word_are_no_title(tmp_path, name, text):
+    assert read_list(put(tmp_path, name, text)) == set(text.lower().split("\n")) - {""}
+
+
+def test_a_doubtful_title_is_asked_about(tmp_path):
+    assert read_list(put(tmp_path, "a.csv", "My list\nword\ncat\n")) == {"cat"}
+    with pytest.raises(EmolexError, match="line 3: 'word' may be a header under a title; if it is"):
+        read_list(put(tmp_path, "a.csv", "Pilot\n\nword\ncat\n"))
+
+
 def test_counts_after_a_space(tmp_path):
     assert counts_in(put(tmp_path, "a.txt", "well, well  7\ndog 5\n")) == [("well, well", 7), ("dog", 5)]
 
