@@ -24,9 +24,9 @@ def init_study(folder: str, values: Mapping[str, Any], sources: Mapping[str, Any
     if storage.stat(path):
         raise error_at(path, None, "a study is here already; edit this file, or choose another folder")
     found = {
-        name: _located(paths, folder)
+        name: _located(name, paths, folder)
         if isinstance(paths, str)
-        else [_located(each, folder) for each in paths]
+        else [_located(name, each, folder) for each in paths]
         for name, paths in (sources or {}).items()
     }
     settings = check_settings({**values, "sources": found}, "the options given")
@@ -44,9 +44,9 @@ def init_study(folder: str, values: Mapping[str, Any], sources: Mapping[str, Any
     return Study(folder, settings)
 
 
-def _located(path: str, folder: str) -> str:
+def _located(option: str, path: str, folder: str) -> str:
     if path == WORDFREQ:
         return path
     if not storage.match(absolute(path)):
-        raise error_at(path, None, "no such file; check its path")
+        raise error_at(path, None, f"no such file; check --{option}")
     return absolute(path).removeprefix(storage.join(folder, ""))

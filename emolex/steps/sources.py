@@ -39,22 +39,32 @@ def ngram_patterns(study: Study) -> list[str]:
 
 def excluded_terms(study: Study) -> frozenset[str]:
     built_in = word_lists.default_exclusions() if study.settings.base_language == "en" else frozenset()
-    own = study.settings.sources.exclude
-    return built_in | word_lists.read_list(storage.resolve(own, study.folder)) if own else built_in
+    own = _found(study, "exclude")
+    return built_in | word_lists.read_list(own) if own else built_in
 
 
 def criteria(study: Study) -> Criteria:
-    sources, terms = study.settings.sources, study.settings.terms
+    _found(study, "thesaurus")  # Not in `thesaurus_path`, which `emolex status` calls without the file.
+    terms = study.settings.terms
     lists = [
         WordList(name, words, max_senses)
-        for path, read, max_senses in (
-            (sources.inquirer, word_lists.read_inquirer, terms.inquirer_max_senses),
-            (sources.affect, word_lists.read_affect, terms.affect_max_senses),
-            (sources.list, lambda path: {"list": word_lists.read_list(path)}, terms.list_max_senses),
+        for setting, read, max_senses in (
+            ("inquirer", word_lists.read_inquirer, terms.inquirer_max_senses),
+            ("affect", word_lists.read_affect, terms.affect_max_senses),
+            ("list", lambda path: {"list": word_lists.read_list(path)}, terms.list_max_senses),
         )
-        if path
-        for name, words in read(storage.resolve(path, study.folder)).items()
+        if (path := _found(study, setting))
+        for name, words in read(path).items()
     ]
     patterns = ngram_patterns(study)
     source = "the built-in English Web 1T" if patterns == WEB_1T else ", ".join(patterns)
     return Criteria(terms, lists, excluded_terms(study), source)
+
+
+def _found(study: Study, setting: str) -> str | None:
+    """The path that a setting under [sources] names, if it is set."""
+    if not (named := getattr(study.settings.sources, setting)):
+        return None
+    if not storage.match(path := storage.resolve(named, study.folder)):
+        raise error_at(path, None, f"no such file; check `{setting}` under [sources] in study.toml")
+    return path
