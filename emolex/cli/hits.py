@@ -18,12 +18,15 @@ def hits(folder: str, flags: Sequence[str]) -> None:
     A HIT that exists never changes. This is quick work, done here whichever runner is named.
     """
     from emolex.cli.console import say, suggest
+    from emolex.schemas import layout
     from emolex.study import Study
 
     study = Study.open(folder)
     check_flags(flags)
     run_hits(study)
-    say(f"Read them in {study.path('hits.csv')}. To veto one, mark its row and run this command again.")
+    say(
+        f"Read them in {study.path(layout.HITS_SHEET)}. To veto one, mark its row and run this command again."
+    )
     suggest("next", folder, after="try the survey with `emolex serve --preview`, then ")
 
 

@@ -28,14 +28,14 @@ def init(folder: str, language: str, size: int | None, questions: str | None, **
     installed with emolex. Another language needs a thesaurus, and takes its counts from wordfreq.
     """
     from emolex.cli.console import say, suggest
+    from emolex.schemas import layout
     from emolex.steps.init import init_study
 
     values: dict[str, Any] = {"language": language, "terms": {"size": size}}
     if questions is not None:
-        names = questions.lower().replace("color", "colour").replace(",", " ").split()
-        values["questions"] = names
+        values["questions"] = questions.lower().replace("color", "colour").replace(",", " ").split()
     study = init_study(folder, values, {name: paths for name, paths in sources.items() if paths})
-    say(f"Wrote {study.path('study.toml')}.")
+    say(f"Wrote {study.path(layout.SETTINGS)}.")
     foreign = study.settings.base_language != "en"
     todo = "translate [wording]" if sources["thesaurus"] else "name a thesaurus and translate [wording]"
     suggest("terms", folder, after=f"{todo} in study.toml, then " if foreign else "")

@@ -31,9 +31,8 @@ def write_senses(lexicon: Lexicon, stream: BinaryIO) -> None:
 
 def write_colours(lexicon: Lexicon, stream: BinaryIO) -> None:
     """As in NRC's file, the colour and its votes are both `None` where no two people agree on it."""
-    entries = lexicon.table.select(["colour", "colour_votes", "colour_counts"]).to_pylist()
-    for label, entry in zip(_sense_labels(lexicon), entries, strict=True):
-        colour, votes, counts = entry.values()
+    columns = (lexicon.table[name].to_pylist() for name in ("colour", "colour_votes", "colour_counts"))
+    for label, colour, votes, counts in zip(_sense_labels(lexicon), *columns, strict=True):
         corrected = votes != max(counts)
         if colour is None or (votes < 2 and not corrected):
             colour = votes = "None"

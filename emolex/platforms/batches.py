@@ -1,6 +1,6 @@
 """Writes the HITs that still want answers, in a file for each number of assignments wanted."""
 
-import posixpath
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -41,8 +41,7 @@ def write_batches(study: Study, platform: str) -> Published:
     storage.write_bytes(form := storage.join(folder, writer.FORM), writer.form(study.settings))
     # A batch from an earlier call would buy its answers again. Results may be named after one.
     for file in storage.list_files(folder):
-        number = posixpath.basename(file.path).removeprefix(_BATCH).removesuffix(f".{writer.BATCH_SUFFIX}")
-        is_batch = number.isdigit() and file.path == f"{folder}/{_BATCH}{number}.{writer.BATCH_SUFFIX}"
+        is_batch = re.fullmatch(rf"{_BATCH}\d+\.{writer.BATCH_SUFFIX}", file.path.removeprefix(f"{folder}/"))
         if is_batch and file.path not in (batch.path for batch in batches):
             storage.delete(file.path)
     return Published(form, batches, writer.HOW)

@@ -51,7 +51,7 @@ def compare_lexicons(a: pa.Table, b: pa.Table) -> Comparison:
         {"a": len(a), "b": len(b), "both": len(left)},
         sorted({*in_a} ^ {*in_b}),
         [_category(name, marks_a[:, at], marks_b[:, at]) for at, name in enumerate(names) if len(left)],
-        _differences(left, right, names),
+        _differences(left, right, names, marks_a, marks_b),
         [
             {"category": name, "a": _raters(common_a, name), "b": _raters(common_b, name)}
             for name in names
@@ -99,9 +99,8 @@ def _category(name: str, a: Mask, b: Mask) -> Row:
     }
 
 
-def _differences(a: pa.Table, b: pa.Table, names: list[str]) -> list[Row]:
+def _differences(a: pa.Table, b: pa.Table, names: list[str], marks_a: Mask, marks_b: Mask) -> list[Row]:
     """By the number of categories that differ, then by the gap in their scores, where both have scores."""
-    marks_a, marks_b = marks_in(a, names), marks_in(b, names)
     differ, gaps = marks_a != marks_b, np.zeros(len(a))
     for at, name in enumerate(names):
         if _both_have(a, b, score := f"{name}_score"):

@@ -25,6 +25,8 @@ class WordChoices:
     def __init__(self, thesaurus: Thesaurus, counts: Counts) -> None:
         self._categories, self._holders, self._counts = thesaurus.categories, thesaurus.holders, counts
         self._position = {category.id: at for at, category in enumerate(self._categories)}
+        # So that the order of a table's rows does not change the questions.
+        self._by_id = [self._position[name] for name in sorted(self._position)]
         self._heads = [fold(category.head) for category in self._categories]
         self._ties: dict[int, frozenset[str]] = {}
         self._related: dict[str, list[int]] = defaultdict(list)
@@ -88,20 +90,16 @@ class WordChoices:
     def _distractor_pools(self) -> dict[str, list[int]]:
         """By part of speech, categories whose heads are known words: an odd one out is easy to rule out."""
         pools: dict[str, list[int]] = defaultdict(list)
-        for at in self._position_order():
+        for at in self._by_id:
             if self._heads[at] in self._counts and len(self._categories[at].terms) > 1:
                 pools[self._categories[at].pos[0]].append(at)
         return pools
-
-    def _position_order(self) -> list[int]:
-        # By id, so that the order of a table's rows does not change the questions.
-        return [self._position[name] for name in sorted(self._position)]
 
     def _candidates(self, category: Category, random: Iterator[int], avoid: frozenset[str]) -> Iterator[int]:
         if pool := self._pools.get(category.pos[0]):
             drawn = (pool[number % len(pool)] for number in itertools.islice(random, _RANDOM_TRIES))
             yield from (at for at in drawn if self._heads[at] not in avoid)
-        yield from sorted(self._position_order(), key=lambda at: (self._heads[at] in avoid, next(random)))
+        yield from sorted(self._by_id, key=lambda at: (self._heads[at] in avoid, next(random)))
 
 
 def _alike(one: str, other: str) -> bool:

@@ -10,6 +10,7 @@ import pytest
 from emolex import load
 from emolex.export.formats import FORMATS
 from emolex.schemas.errors import EmolexError
+from emolex.steps.compare import compare
 from emolex.steps.export import export_lexicon
 from support import emolex, read_csv, read_parquet
 from support.small_studies import AWKWARD, built, unanimous
@@ -157,6 +158,12 @@ def test_an_empty_lexicon_exports(export, empty, name):
     lines = {"csv": 1, "syuzhet": 1, "crowd-kit": 1, "nrclex": 1}.get(name, 0)
     text = readable(export(name, study=empty))
     assert "joy_score" in text if name in ("xlsx", "avro") else len(text.splitlines()) == lines
+
+
+@pytest.mark.parametrize("name", ["csv", "xlsx"])
+def test_an_empty_export_compares(export, empty, awkward, name):
+    found = compare(str(awkward), str(export(name, study=empty))).comparison
+    assert found.overlap["b"] == 0 and found.not_compared == ["fear"]
 
 
 def test_overrides_and_simulation_reach_the_exports(export, tmp_path):
