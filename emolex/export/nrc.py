@@ -31,9 +31,8 @@ def write_senses(lexicon: Lexicon, stream: BinaryIO) -> None:
 
 def write_colours(lexicon: Lexicon, stream: BinaryIO) -> None:
     """As in NRC's file, the colour and its votes are both `None` where no two people agree on it."""
-    entries = lexicon.table.select(["colour", "colour_votes", "colour_counts"]).to_pylist()
-    for label, entry in zip(_sense_labels(lexicon), entries, strict=True):
-        colour, votes, counts = entry.values()
+    columns = (lexicon.table[name].to_pylist() for name in ("colour", "colour_votes", "colour_counts"))
+    for label, colour, votes, counts in zip(_sense_labels(lexicon), *columns, strict=True):
         corrected = votes != max(counts)
         if colour is None or (votes < 2 and not corrected):
             colour = votes = "None"
@@ -80,7 +79,7 @@ def read_nrc(path: str) -> pa.Table:
         elif line.strip() and (labels or _NEARLY_A_ROW.fullmatch(line)):
             raise error_at(path, number, f"{quoted(line)} is not {_SHAPE}; mend this line")
     if not labels:
-        raise error_at(path, None, f"no line has {_SHAPE}; name a study or an NRC emotion lexicon")
+        raise error_at(path, None, f"no line has {_SHAPE}; name a study, its CSV export or an NRC lexicon")
     spellings = {fold(label): label for label in labels}
     terms, senses = _split_labels(list(spellings.values()))
     marks = {name: np.array([key in keys for key in spellings]) for name, keys in marked.items()}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from emolex.transforms.text import fold
 from emolex.transforms.thesaurus.categories import Category, Counts, Thesaurus
 
-_DISTRACTORS = 3
+CHOICES = 4
 _RANDOM_TRIES = 200
 
 
@@ -25,6 +25,8 @@ class WordChoices:
     def __init__(self, thesaurus: Thesaurus, counts: Counts) -> None:
         self._categories, self._holders, self._counts = thesaurus.categories, thesaurus.holders, counts
         self._position = {category.id: at for at, category in enumerate(self._categories)}
+        # So that the order of a table's rows does not change the questions.
+        self._by_id = [self._position[name] for name in sorted(self._position)]
         self._heads = [fold(category.head) for category in self._categories]
         self._ties: dict[int, frozenset[str]] = {}
         self._related: dict[str, list[int]] = defaultdict(list)
@@ -44,7 +46,7 @@ class WordChoices:
         if (expected := self._expected(category, key)) is None:
             return None
         senses = {*self._holders[key], *self._related.get(key, ())}
-        taken = {key, fold(expected)}
+        taken, ties = {key, fold(expected)}, self._ties_of(position)
         random = _random_numbers(seed)
         distractors: list[str] = []
         for at in self._candidates(category, random, avoid):
@@ -52,12 +54,12 @@ class WordChoices:
             # A head can be a member of other categories too.
             if head in taken or at in senses or not senses.isdisjoint(self._holders.get(head, ())):
                 continue
-            if _alike(head, key) or not self._ties_of(position).isdisjoint(self._ties_of(at)):
+            if _alike(head, key) or not ties.isdisjoint(self._ties_of(at)):
                 continue
             taken.add(head)
             distractors.append(self._categories[at].head)
-            if len(distractors) == _DISTRACTORS:
-                distractors.insert(next(random) % (_DISTRACTORS + 1), expected)
+            if len(distractors) == CHOICES - 1:
+                distractors.insert(next(random) % CHOICES, expected)
                 return WordChoice(distractors, expected)
         return None
 
@@ -65,19 +67,16 @@ class WordChoices:
         if fold(category.head) != key:
             return category.head
         pos = category.pos[category.keys.index(key)]
-        others = [
-            (term, part) for term, part in zip(category.terms, category.pos, strict=True) if fold(term) != key
-        ]
+        others = [at for at, other in enumerate(category.keys) if other != key]
+        if not others:
+            return next((word for word in category.mentions if fold(word) != key), None)
+
+        def faults(at: int) -> tuple[bool, bool, bool]:
+            other = category.keys[at]
+            return other not in self._counts, category.pos[at] != pos, _alike(other, key)
+
         # A thesaurus lists the closest words first. Take one that people know, and that is no give-away.
-        others.sort(
-            key=lambda other: (
-                fold(other[0]) not in self._counts,
-                other[1] != pos,
-                _alike(fold(other[0]), key),
-            )
-        )
-        broader = (word for word in category.mentions if fold(word) != key)
-        return others[0][0] if others else next(broader, None)
+        return category.terms[min(others, key=faults)]
 
     def _ties_of(self, position: int) -> frozenset[str]:
         """What a category has in common with any that is near it."""
@@ -91,25 +90,25 @@ class WordChoices:
     def _distractor_pools(self) -> dict[str, list[int]]:
         """By part of speech, categories whose heads are known words: an odd one out is easy to rule out."""
         pools: dict[str, list[int]] = defaultdict(list)
-        for at in self._position_order():
+        for at in self._by_id:
             if self._heads[at] in self._counts and len(self._categories[at].terms) > 1:
                 pools[self._categories[at].pos[0]].append(at)
         return pools
-
-    def _position_order(self) -> list[int]:
-        # By id, so that the order of a table's rows does not change the questions.
-        return [self._position[name] for name in sorted(self._position)]
 
     def _candidates(self, category: Category, random: Iterator[int], avoid: frozenset[str]) -> Iterator[int]:
         if pool := self._pools.get(category.pos[0]):
             drawn = (pool[number % len(pool)] for number in itertools.islice(random, _RANDOM_TRIES))
             yield from (at for at in drawn if self._heads[at] not in avoid)
-        yield from sorted(self._position_order(), key=lambda at: (self._heads[at] in avoid, next(random)))
+        yield from sorted(self._by_id, key=lambda at: (self._heads[at] in avoid, next(random)))
 
 
 def _alike(one: str, other: str) -> bool:
     """Whether two words look as if they share a stem."""
-    return any(len(a) >= 5 and a[: max(5, len(a) - 3)] in b for a, b in ((one, other), (other, one)))
+    return _has_stem_of(one, other) or _has_stem_of(other, one)
+
+
+def _has_stem_of(word: str, other: str) -> bool:
+    return len(other) >= 5 and other[:5] in word and other[:-3] in word
 
 
 def _random_numbers(seed: str) -> Iterator[int]:
