@@ -8,7 +8,7 @@ import fastavro
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from rustpy_xlsxwriter import write_worksheets
+import xlsxwriter
 
 from emolex.lexicon import Lexicon
 from emolex.schemas.errors import error_at
@@ -42,14 +42,10 @@ def write_excel(lexicon: Lexicon, stream: BinaryIO) -> None:
         sheets["overrides"] = pa.Table.from_pylist(overrides)
     for table in sheets.values():
         _check_fits_worksheet(table, lexicon.path)
-    write_worksheets(
-        list(sheets.items()),
-        stream,
-        bold_headers=True,
-        column_width=dict.fromkeys(sheets, 18),
-        freeze_panes={name: {"row": 1, "col": 2}},
-        autofilter={name: True},
-    )
+    with xlsxwriter.Workbook(stream, {"constant_memory": True}) as workbook:
+        entries, *_ = [_add_sheet(workbook, *each) for each in sheets.items()]
+        entries.freeze_panes(1, 2)
+        entries.autofilter(0, 0, len(sheets[name]), sheets[name].num_columns - 1)
 
 
 def write_avro(lexicon: Lexicon, stream: BinaryIO) -> None:
@@ -92,6 +88,27 @@ def _rows(batches: list[pa.RecordBatch], convert: Callable[[str, Any], object]) 
 
     for batch in batches:
         yield from zip(*map(converted, batch.column_names, batch.columns), strict=True)
+
+
+def _add_sheet(workbook: Any, name: str, table: pa.Table) -> Any:
+    sheet = workbook.add_worksheet(name)
+    sheet.set_column(0, table.num_columns - 1, 18)
+    sheet.write_row(0, 0, table.column_names, workbook.add_format({"bold": True}))
+
+    def write_text(row: int, column: int, text: str) -> None:
+        """Never as a formula, a link or a number."""
+        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup.
+            sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+        else:
+            sheet.write_string(row, column, text)
+
+    by_type = {pa.string(): write_text, pa.bool_(): sheet.write_boolean}
+    writers = [by_type.get(kind, sheet.write_number) for kind in table.schema.types]
+    for row, cells in enumerate(_rows(table.to_batches(4096), lambda _, cell: cell), 1):
+        for column, cell in enumerate(cells):
+            if cell is not None:
+                writers[column](row, column, cell)
+    return sheet
 
 
 def _check_fits_worksheet(table: pa.Table, path: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from emolex.schemas import layout
-from emolex.schemas.errors import error_at, quoted
+from emolex.schemas.errors import error_at
 from emolex.schemas.settings import SurveySettings
 from emolex.steps.gathering import Gathered, gather_answers
 from emolex.steps.publishing import staged
@@ -16,7 +16,7 @@ from emolex.transforms import progress
 from emolex.transforms.calibration.gold import check_gold, read_gold
 from emolex.transforms.columns import entry_keys, numbers
 from emolex.transforms.files import storage, stored
-from emolex.transforms.lexicon.overrides import Override, read_overrides, unmatched
+from emolex.transforms.lexicon.overrides import check_overrides, read_overrides
 
 
 def _inputs(study: Study, gathered: Gathered) -> list[object]:
@@ -46,7 +46,7 @@ def build(study: Study, flags: Sequence[str] = ()) -> None:
         note = study.note(_inputs(study, gathered))
         overrides = read_overrides(path, questions) if (path := study.existing(layout.OVERRIDES)) else []
         path = study.existing(layout.GOLD) if settings.calibrates else None
-        gold = read_gold(path, questions.graded) if path else None
+        gold = read_gold(path, questions.graded, questions.wording) if path else None
         note |= {
             "method": "calibrated" if settings.calibrates else "paper",
             "settings": dataclasses.asdict(settings),
@@ -64,7 +64,8 @@ def build(study: Study, flags: Sequence[str] = ()) -> None:
             build_lexicon(pipeline, inputs, output, note)
         if not len(stored.read_table(storage.join(output, layout.WORKERS), ["worker_id"])):
             raise error_at(answers[0].path, None, "has no rows under its header; export the answers again")
-        _check_spelling(study, output, overrides)
+        if overrides:
+            check_overrides(study.path(layout.OVERRIDES), overrides, _known_entries(study, output))
         if gold is not None:
             check_gold(study.path(layout.GOLD), gold, _known_entries(study, output))
         remove_stale_tables(study, keep=write_report(study, output))
@@ -77,11 +78,3 @@ def _known_entries(study: Study, output: str) -> pa.Table:
     return entries.take(
         np.unique(numbers(entry_keys(entries).dictionary_encode().indices), return_index=True)[1]
     )
-
-
-def _check_spelling(study: Study, output: str, overrides: Sequence[Override]) -> None:
-    """An override may wait for an entry that has too few answers, but a misspelt one would wait for ever."""
-    for override in overrides and unmatched(_known_entries(study, output), overrides):
-        sense = f" in the sense {quoted(override.sense)}" if override.sense else ""
-        problem = f"the study has no {quoted(override.term)}{sense}; mend the spelling, or remove the row"
-        raise error_at(study.path(layout.OVERRIDES), override.line, problem)
