@@ -23,3 +23,13 @@ def test_a_hash_does_not_depend_on_its_neighbours(words):
 def test_texts_that_differ_anywhere_hash_apart():
     words = [f"a long common start {number} and a long common end" for number in range(10_000)]
     assert len(set(hash_all(pa.array(words)).tolist())) == len(words)
+
+
+def test_hashes_are_those_that_drew_the_colours_of_stored_lexicons():
+    words = pa.array(["", "sea", "eight by", "a longer text, of several words"])
+    assert hash_all(words, 1).tolist() == [
+        6952781903554898335,
+        5620218231702209219,
+        6952791867745721368,
+        15750956054899443550,
+    ]

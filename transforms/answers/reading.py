@@ -1,5 +1,6 @@
 """Reads the files in `answers/` into batches of `answers_schema`."""
 
+import itertools
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,6 +22,7 @@ from emolex.transforms.answers.lookup import HitLookup
 from emolex.transforms.answers.times import DayOrder, read_times
 from emolex.transforms.files import binary_tables, json_records, plain_text, storage
 from emolex.transforms.files.sheets import Layout, Sheet, read_sheets, suffix_of
+from emolex.transforms.participants import avro_files
 from emolex.transforms.threads import map_ahead
 
 BATCH_ROWS = 100_000
@@ -108,7 +110,7 @@ def read_answers(
 
 
 def _typed_parts(task: ReadTask, settings: Settings) -> Iterator[pa.Table]:
-    parts = (part for file in task.files for part in _read_file(file, settings))
+    parts = _read_files(task.files, settings)
     from_servers = []
     for part, rows in map_ahead(lambda part: (part, _typed(part, settings)), parts):
         if part.from_server:
@@ -118,10 +120,30 @@ def _typed_parts(task: ReadTask, settings: Settings) -> Iterator[pa.Table]:
     yield from servers.reconciled(from_servers)
 
 
+def _read_files(files: Iterable[storage.File], settings: Settings) -> Iterator[_Part]:
+    for from_survey, group in itertools.groupby(files, key=lambda file: avro_files.is_ours(file.path)):
+        if not from_survey:
+            yield from (part for file in group for part in _read_file(file, settings))
+            continue
+        for sheet in avro_files.read_together(_as_they_are_read(group), _plain_layout(settings)):
+            _check_columns(sheet, settings.questionnaire.names)
+            yield _Part(sheet, DayOrder(partial(list, [sheet]), settings.answers.day_first), False)
+
+
+def _as_they_are_read(files: Iterable[storage.File]) -> Iterator[str]:
+    for file in files:
+        yield file.path
+        progress.advance(file.size)
+
+
+def _plain_layout(settings: Settings) -> Layout:
+    return Layout(["worker_id", "term"], known_names(settings).get)
+
+
 def _read_file(file: storage.File, settings: Settings) -> Iterator[_Part]:
     known, asked = known_names(settings), settings.questionnaire.names
     turk, studio = mturk.Results(settings), label_studio.export_layout(settings)
-    layouts = (turk.layout, studio, Layout(["worker_id", "term"], known.get))
+    layouts = (turk.layout, studio, _plain_layout(settings))
 
     def sheets() -> Iterator[Sheet]:
         if json_records.is_json(file.path):
@@ -155,7 +177,7 @@ def _check_columns(sheet: Sheet, asked: Sequence[str]) -> None:
 def _typed(part: _Part, settings: Settings) -> pa.Table:
     sheet = part.sheet
     columns = {
-        "file": pa.DictionaryArray.from_arrays(np.zeros(len(sheet.table), np.int32), [sheet.path]),
+        "file": sheet.paths(),
         "line": pa.array(sheet.lines, pa.int64()),
         "worker_id": values.read_worker_ids(sheet),
         **{name: values.read_words(sheet, name) for name in ("term", "sense")},

@@ -3,7 +3,7 @@
 import itertools
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,7 +17,7 @@ from emolex.transforms.files.workbook_process import MAX_CELLS, MAX_UNPACKED, as
 
 WORKBOOKS = ("xlsx", "xlsm", "xls", "ods")
 _PARQUET_ROWS = 100_000
-_AVRO_ROWS = 10_000  # Python objects, which take twenty times the room.
+AVRO_ROWS = 10_000  # Python objects, which take twenty times the room.
 
 
 @contextmanager
@@ -52,13 +52,19 @@ def read_avro_parts(path: str) -> Iterator[pa.Table]:
         reader: Any = fastavro.reader(stream)
         names = [field["name"] for field in reader.writer_schema["fields"]]
         while True:
-            records = list(itertools.islice(reader, _AVRO_ROWS))
-            yield pa.table({name: _as_column([record[name] for record in records]) for name in names})
-            if len(records) < _AVRO_ROWS:
+            records = list(itertools.islice(reader, AVRO_ROWS))
+            yield table_of_records(names, records)
+            if len(records) < AVRO_ROWS:
                 return
 
 
-def _as_column(values: list[object]) -> pa.Array:
+def table_of_records(names: Sequence[str], records: Sequence[dict[str, object]]) -> pa.Table:
+    """Each record has just these fields, in this order."""
+    columns = zip(*map(dict.values, records), strict=True) if records else [()] * len(names)
+    return pa.table(dict(zip(names, map(_as_column, columns), strict=True)))
+
+
+def _as_column(values: Sequence[object]) -> pa.Array:
     try:
         return pa.array(values)
     except (pa.ArrowException, OverflowError):  # A union of types, such as 2 beside "weak".

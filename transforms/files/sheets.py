@@ -53,9 +53,17 @@ class Sheet:
     lines: Ints
     layout: Layout | None = None  # The one that matched.
     headings: Mapping[str, str] = field(default_factory=dict)  # By our name, as the file spells them.
+    sources: Sequence[str] = ()  # Each row's file, where small ones are read together. `path` is the first.
 
     def error(self, row: int, problem: str) -> EmolexError:
-        return error_at(self.path, int(self.lines[row]) if len(self.lines) else None, problem)
+        path = self.sources[row] if self.sources else self.path
+        return error_at(path, int(self.lines[row]) if len(self.lines) else None, problem)
+
+    def paths(self) -> pa.Array:
+        """Each row's file, as a dictionary column."""
+        if self.sources:
+            return pa.array(self.sources).dictionary_encode()
+        return pa.DictionaryArray.from_arrays(np.zeros(len(self.table), np.int32), [self.path])
 
     def has(self, name: str) -> bool:
         return bool(self.table.schema.get_field_index(name) >= 0)
@@ -77,7 +85,8 @@ class Sheet:
     def without(self, rows: Mask) -> "Sheet":
         if not rows.any():
             return self
-        return dataclasses.replace(self, table=self.table.filter(pa.array(~rows)), lines=self.lines[~rows])
+        table, sources = self.table.filter(pa.array(~rows)), list(itertools.compress(self.sources, ~rows))
+        return dataclasses.replace(self, table=table, lines=self.lines[~rows], sources=sources)
 
     def _as_text(self, name: str, cells: pa.Array) -> pa.Array:
         try:
@@ -143,15 +152,21 @@ def read_sheets(path: str, *layouts: Layout) -> Iterator[Sheet]:
 def sheets_of_tables(path: str, layouts: Sequence[Layout], tables: Iterable[pa.Table]) -> Iterator[Sheet]:
     line = 1
     for table in tables:
-        _, columns = _find_header(path, layouts, [(None, table.column_names)])
-        sheet = columns.sheet(table.column, np.arange(len(table)) + line)
-        for name in columns.positions:
-            is_text = not pa.types.is_primitive(sheet.table[name].type)
-            if is_text and delimited.has_long_cell(cells := sheet.text(name)):
-                row = int(np.diff(text_offsets(cells)).argmax())
-                raise sheet.error(row, f"{name} is longer than {MAX_CELL >> 10} KiB; mend this row")
-        yield sheet
+        yield sheet_of_table(path, layouts, table, np.arange(len(table)) + line)
         line += len(table)
+
+
+def sheet_of_table(
+    path: str, layouts: Sequence[Layout], table: pa.Table, lines: Ints, sources: Sequence[str] = ()
+) -> Sheet:
+    _, columns = _find_header(path, layouts, [(None, table.column_names)])
+    sheet = dataclasses.replace(columns.sheet(table.column, lines), sources=sources)
+    for name in columns.positions:
+        is_text = not pa.types.is_primitive(sheet.table[name].type)
+        if is_text and delimited.has_long_cell(cells := sheet.text(name)):
+            row = int(np.diff(text_offsets(cells)).argmax())
+            raise sheet.error(row, f"{name} is longer than {MAX_CELL >> 10} KiB; mend this row")
+    return sheet
 
 
 def _filled(cells: Iterable[str]) -> int:

@@ -1,16 +1,20 @@
 """The survey's files in `answers/`. Only `emolex forget` ever changes one."""
 
+import itertools
 import posixpath
 import re
 import time
 import uuid
-from collections.abc import Collection, Sequence
-from typing import Any, cast
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
 
 from emolex.schemas.survey_files import avro_schema
 from emolex.schemas.tables import ANSWER_IDS
 from emolex.transforms.files import storage
-from emolex.transforms.files.binary_tables import damage_reported
+from emolex.transforms.files.binary_tables import AVRO_ROWS, damage_reported, table_of_records
+from emolex.transforms.files.sheets import Layout, Sheet, sheet_of_table
 
 _NAME = r"survey-\d{8}T\d{6}Z-[0-9a-f]{12}\.avro"
 
@@ -38,16 +42,28 @@ def write_answers(path: str, records: Sequence[Record]) -> None:
         fastavro.writer(stream, avro_schema(questions), records, codec="deflate")
 
 
-def read_answers(path: str) -> list[Record]:
+def read_answers(path: str) -> Iterator[Record]:
     import fastavro
 
     with storage.open_file(path) as stream, damage_reported(path, "Avro"):
-        return cast(list[Record], list(fastavro.reader(stream)))
+        reader: Any = fastavro.reader(stream)
+        if reader.writer_schema["fields"]:  # Anything but records is damage.
+            yield from reader
+
+
+def read_together(paths: Iterable[str], layout: Layout) -> Iterator[Sheet]:
+    """The survey writes thousands of files with a few rows each, so a sheet holds many of them."""
+    rows = ((record, path, line) for path in paths for line, record in enumerate(read_answers(path), 1))
+    for names, alike in itertools.groupby(rows, key=lambda row: tuple(row[0])):
+        while part := list(itertools.islice(alike, AVRO_ROWS)):
+            records, sources, lines = zip(*part, strict=True)
+            table = table_of_records(names, records)
+            yield sheet_of_table(sources[0], [layout], table, np.array(lines), sources)
 
 
 def erase_answers(path: str, workers: Collection[str]) -> set[str]:
     """Takes these workers' rows out of a file, and returns their assignment ids."""
-    records = read_answers(path)
+    records = list(read_answers(path))
     others = [record for record in records if record["worker_id"] not in workers]
     if not others:
         storage.delete(path)

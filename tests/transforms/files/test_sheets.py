@@ -6,7 +6,9 @@ import subprocess
 import sys
 import zipfile
 
+import numpy as np
 import openpyxl
+import pyarrow as pa
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -14,7 +16,7 @@ from hypothesis import strategies as st
 from emolex.schemas.errors import EmolexError
 from emolex.transforms.files.json_records import read_records
 from emolex.transforms.files.plain_text import BLOCK, MAX_LINE, read_text
-from emolex.transforms.files.sheets import Layout, read_sheets
+from emolex.transforms.files.sheets import Layout, Sheet, read_sheets
 from support import environment
 from support.answers import csv_text, put
 
@@ -177,3 +179,9 @@ def test_oversized_files_are_refused_quickly_in_little_memory(tmp_path):
     assert done.returncode == 0, done.stderr
     for path, (_, cause), message in zip(paths, OVERSIZED.values(), done.stdout.splitlines(), strict=True):
         assert message.startswith(path) and cause in message
+
+
+@given(st.lists(st.text(" \t\u00a0\u3000aé", max_size=4), min_size=1, max_size=5))
+def test_cells_are_trimmed_as_python_trims_them(cells):
+    sheet = Sheet("a.csv", pa.table({"one": [" ", *cells, " "]})[1:-1], np.arange(len(cells)))
+    assert sheet.text("one").to_pylist() == [cell.strip() for cell in cells]
