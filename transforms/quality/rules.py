@@ -51,10 +51,17 @@ def repeats_entry(bucket: Rows) -> Mask:
     return _repeats(bucket, "entry")
 
 
-def _repeats(bucket: Rows, within: str) -> Mask:
+def repeats_entry_or_is_put_right(bucket: Rows) -> Mask:
+    """As `repeats_entry`, where wrong word choices are still there: a right one goes before them."""
+    return _repeats(bucket, "entry", right_first="correct" in bucket.column_names)
+
+
+def _repeats(bucket: Rows, within: str, *, right_first: bool = False) -> Mask:
     seniority = numbers(bucket["seniority"])
-    rows = np.flatnonzero(seniority)
-    rows = rows[np.argsort(seniority[rows])]
+    if not len(rows := np.flatnonzero(seniority)):
+        return np.zeros(len(bucket), bool)
+    wrong = [~numbers(bucket["correct"])[rows]] if right_first else []
+    rows = rows[np.lexsort([seniority[rows], *wrong])]
     pairs = pair_codes(column(bucket, within).take(rows), column(bucket, "worker_id").take(rows))
     later = seniority > 0
     later[rows[np.unique(pairs, return_index=True)[1]]] = False

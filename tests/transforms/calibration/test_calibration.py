@@ -204,3 +204,14 @@ def test_on_real_ratings_it_beats_the_paper_by_far(tmp_path):
     )
     lexicon = built(tmp_path, read_csv(folder / "answers.csv"), ["positive", "negative"])
     assert (lexicon.positive_score - lexicon.negative_score).corr(valence) >= 0.8
+
+
+def test_someone_wrong_on_a_hit_and_right_on_its_rewording_is_heard_once(tmp_path):
+    def answer(worker, hit, choice, day):
+        ids = {"worker_id": worker, "term": "sea", "hit_id": hit, "submitted_at": f"2027-01-0{day}"}
+        return {**ids, "expected_choice": "water", "word_choice": choice, "joy": 2}
+
+    rows = [answer("a", "old", "land", 1), answer("a", "new", "water", 2), answer("a", "third", "water", 3)]
+    lexicon = built(tmp_path, [*rows, answer("b", "new", "water", 2)], ["word_choice", "joy"])
+    verdicts = pd.read_parquet(tmp_path / "assignments.parquet").verdict.tolist()
+    assert (verdicts, lexicon.assignments.tolist()) == (["duplicate", "kept", "duplicate", "kept"], [2])
