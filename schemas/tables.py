@@ -61,6 +61,15 @@ HITS = pa.schema(
 
 PLAN = pa.schema([("hit_id", _TEXT), ("assignments", pa.int32()), ("more", pa.int32())])
 
+# What each worker gave. Whole milliseconds add up to the same in any order.
+WORKLOAD = pa.schema(
+    [("worker_id", _TEXT)]
+    + [(name, pa.int32()) for name in Verdict.__members__]
+    + [("timed", pa.int64()), ("milliseconds", pa.int64())]
+)
+# A row for each entry that an override names; or, if the lexicon has none, one with no `before`.
+OVERRIDDEN = pa.schema([*_ENTRY, ("change", _TEXT), ("reason", _TEXT), ("before", _TEXT)])
+
 # The columns of the plain answers layout that are not questions.
 ANSWER_IDS = {
     "worker_id": _TEXT,

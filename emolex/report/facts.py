@@ -10,14 +10,13 @@ import pyarrow.compute as pc
 from emolex.schemas import layout
 from emolex.schemas.questionnaire import EMOTIONS, POLARITIES
 from emolex.schemas.settings import Settings
-from emolex.schemas.tables import graded_in, lexicon_schema, verdicts_of_method
+from emolex.schemas.tables import OVERRIDDEN, graded_in, lexicon_schema, verdicts_of_method
 from emolex.study import Study
 from emolex.transforms.analysis.tallies import WHOLE, Tallies
 from emolex.transforms.columns import column
 from emolex.transforms.files import storage, stored
 from emolex.transforms.files.plain_text import read_text
 from emolex.transforms.lexicon.entries import any_marked
-from emolex.transforms.lexicon.overrides import RECORD
 from emolex.transforms.terms.exclusion import Exclusions
 
 
@@ -28,7 +27,7 @@ class Facts:
     tallies: Tallies
     lexicon: pa.Table  # Without its scores, for lists of terms. Counts come from `tallies`.
     workers: pa.Table  # Without their ids.
-    overridden: pa.Table  # `RECORD`
+    overridden: pa.Table  # `OVERRIDDEN`
     identity_words: list[str]
     methods: stored.Metadata  # From `compare_methods`, in a calibrated build.
 
@@ -44,7 +43,7 @@ class Facts:
         lexicon = stored.read_table(storage.join(output, layout.LEXICON), shown)
         metadata = stored.read_metadata(storage.join(output, layout.LEXICON))
         record = storage.join(output, layout.OVERRIDDEN)
-        overridden = stored.read_table(record) if metadata["overrides"] else RECORD.empty_table()
+        overridden = stored.read_table(record) if metadata["overrides"] else OVERRIDDEN.empty_table()
         methods = stored.read_metadata(storage.join(output, layout.TALLIES)) if "model" in metadata else {}
         anonymous = workers.drop_columns("worker_id")
         return cls(

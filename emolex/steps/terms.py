@@ -46,14 +46,13 @@ def make_terms(study: Study, flags: Sequence[str] = ()) -> Metadata:
     )
     note = {**study.note(inputs), "counted": counted}
     with staged(study) as output:
-        earlier = study.existing(layout.COUNTS)
+        earlier, counts = study.existing(layout.COUNTS), None
         if earlier and stored.read_metadata(earlier).get("counted") == counted:
-            write_selection(
-                select_terms(thesaurus, counts_of(stored.read_table(earlier)), criteria), output, note
-            )
+            counts = stored.read_table(earlier)
         elif not files:
             counts = count_with_wordfreq(thesaurus.holders, study.settings.base_language)
             stored.write_table(storage.join(output, layout.COUNTS), counts, note)
+        if counts is not None:
             write_selection(select_terms(thesaurus, counts_of(counts), criteria), output, note)
         else:
             from emolex.pipelines.runner import running

@@ -7,10 +7,11 @@ import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsList, AsSingleton, PCollection
 
 from emolex.schemas.questionnaire import Questionnaire
+from emolex.schemas.tables import WORKLOAD
 from emolex.transforms.answers.composites import Answers
 from emolex.transforms.audit.assignments import join_verdicts, set_aside, split_verdicts, write_assignments
 from emolex.transforms.audit.provenance import describe_build
-from emolex.transforms.audit.workers import WORKLOAD, assemble_workers, tally_workload
+from emolex.transforms.audit.workers import assemble_workers, tally_workload
 from emolex.transforms.batches import Batch, Excerpt, Summary
 from emolex.transforms.columns import sum_by_key
 from emolex.transforms.files import storage

@@ -6,17 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from emolex.schemas.tables import Verdict, verdicts_of_method
+from emolex.schemas.tables import WORKLOAD, Verdict, verdicts_of_method
 from emolex.transforms.audit.assignments import verdicts_of
 from emolex.transforms.columns import column, count_votes, numbers, used_codes
 from emolex.transforms.rows import Rows
-
-# Whole milliseconds add up to the same in any order.
-WORKLOAD = pa.schema(
-    [("worker_id", pa.string())]
-    + [(name, pa.int32()) for name in Verdict.__members__]
-    + [("timed", pa.int64()), ("milliseconds", pa.int64())]
-)
 
 
 def tally_workload(rows: Rows) -> pa.Table:

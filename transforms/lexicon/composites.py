@@ -50,7 +50,7 @@ class AssembleLexicon(Stage):
 
 class Overridden(NamedTuple):
     lexicon: PCollection[Lexicon]
-    record: PCollection[Summary]  # `overrides.RECORD`
+    record: PCollection[Summary]  # `tables.OVERRIDDEN`
 
 
 class ApplyOverrides(Stage):

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from emolex.schemas.errors import error_at, quoted, suggestion
 from emolex.schemas.questionnaire import COLOURS, LEVELS, Questionnaire
-from emolex.schemas.tables import graded_in
+from emolex.schemas.tables import OVERRIDDEN, graded_in
 from emolex.transforms.answers.values import spellings
 from emolex.transforms.files.sheets import Layout, read_sheets
 from emolex.transforms.files.spreadsheet import from_text
@@ -21,8 +21,6 @@ DROP, KEEP = "drop", "keep"
 _NO_COLOUR = "none"
 _COLUMNS = ("term", "sense", "change", "reason")
 _LAYOUT = Layout.of(["term", "change", "reason"], ["sense"])
-# A row for each entry that an override names; or, if the lexicon has none, one with no `before`.
-RECORD = pa.schema([(name, pa.string()) for name in (*_COLUMNS, "before")])
 
 
 @dataclass(frozen=True)
@@ -164,7 +162,7 @@ def record_overrides(lexicon: pa.Table, overrides: Sequence[Override]) -> pa.Tab
             record.append({**override.as_written(), **names, "before": _before(entry, override)})
         if not entries:
             record.append(override.as_written())
-    return pa.Table.from_pylist(record, RECORD)
+    return pa.Table.from_pylist(record, OVERRIDDEN)
 
 
 def _before(entry: pa.Table, override: Override) -> str:
