@@ -1,11 +1,14 @@
 """The survey under load, under SIGKILL, and at two sizes. Every participant is simulated.
 
-    python benchmarks/survey.py [crowd] [kills] [size]
+    python benchmarks/survey.py [speed] [crowd] [kills] [size]
 
-Runs on SQLite, and also on PostgreSQL if EMOLEX_TEST_POSTGRES names a server. Needs the test extra.
+Runs on SQLite, and also on PostgreSQL if EMOLEX_TEST_POSTGRES names a server. Needs the test extra,
+and for `speed`, Linux.
 """
 
+import asyncio
 import os
+import re
 import signal
 import statistics
 import sys
@@ -15,6 +18,7 @@ from collections import Counter
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from unittest import mock
+from urllib.parse import urlencode
 
 # The checkout comes first, or tests/emolex would pass for the package.
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
@@ -50,6 +54,60 @@ def new_study(database, hits):
         yield survey_study(Path(folder), hits, ASSIGNMENTS, SITTING)
 
 
+async def hurry(server, name, times):
+    """A sitting over a bare connection, since 200 threads of `Participant` would be what is timed."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
+    cookie = ""
+
+    async def go(method, path, body=""):
+        nonlocal cookie
+        start = time.perf_counter()
+        writer.write(
+            f"{method} /{path} HTTP/1.1\r\nHost: survey\r\nCookie: {cookie}\r\n"
+            "Content-Type: application/x-www-form-urlencoded\r\n"
+            f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
+        )
+        status, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().splitlines()
+        headers = dict(line.split(": ", 1) for line in lines)
+        page = (await reader.readexactly(int(headers["Content-Length"]))).decode()
+        times.append(time.perf_counter() - start)
+        assert status.split()[1] in ("200", "303"), page
+        cookie = headers.get("Set-Cookie", cookie).partition(";")[0]
+        return await go("GET", headers["Location"]) if "Location" in headers else page
+
+    page = await go("GET", server.link.rpartition("/")[2] + name)
+    while action := re.search('method="post" action="(.*?)"', page):
+        form = dict(re.findall('(?:hidden|radio)" name="(.*?)" value="(.*?)"', page))
+        page = await go("POST", action[1], urlencode(form))
+    writer.close()
+
+
+def cpu_seconds(process):
+    user, system = Path(f"/proc/{process.pid}/stat").read_text().split()[13:15]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def speed(database):
+    async def everyone():
+        await asyncio.gather(*(hurry(server, f"simulated-{number}", times) for number in range(PEOPLE)))
+
+    def clocks():
+        return time.perf_counter(), cpu_seconds(server.process), time.process_time()
+
+    with new_study(database, CROWD_HITS) as study:
+        with Server(study.folder) as server:
+            times, before = [], clocks()
+            asyncio.run(everyone())
+            seconds, served, asked = (now - then for now, then in zip(clocks(), before, strict=True))
+        assert len(stored_answers(study)) > 0.99 * CROWD_HITS * ASSIGNMENTS
+    print(
+        f"{database}: {PEOPLE} at once: {len(times) / seconds:.0f} requests a second, "
+        f"median {1000 * statistics.median(times):.0f} ms, "
+        f"99th percentile {1000 * statistics.quantiles(times, n=100)[-1]:.0f} ms; CPU for a request: "
+        f"{1000 * served / len(times):.2f} ms in the server, {1000 * asked / len(times):.2f} ms in the client"
+    )
+
+
 def crowd(database, kills=0):
     with new_study(database, CROWD_HITS) as study:
         with Server(study.folder) as server:
@@ -62,12 +120,9 @@ def crowd(database, kills=0):
     assert_stored_once(rows, people)
     assert list(Counter(row["hit_id"] for row in rows).values()) == [ASSIGNMENTS] * CROWD_HITS
     assert all(person.code or not person.acknowledged for person in people)
-    times = sorted(each for person in people for each in person.times)
     print(
         f"{database}: {PEOPLE} at once, {killed} kills: {len(rows):,} answers in {seconds:.0f} s, "
-        f"each stored once, every HIT at {ASSIGNMENTS}; {len(times) / seconds:.0f} requests a second, "
-        f"median {1000 * statistics.median(times):.0f} ms, "
-        f"99th percentile {1000 * times[len(times) * 99 // 100]:.0f} ms"
+        f"each stored once, every HIT at {ASSIGNMENTS}"
     )
 
 
@@ -132,7 +187,12 @@ def size(database):
 
 
 if __name__ == "__main__":
-    parts = {"crowd": crowd, "kills": lambda database: crowd(database, kills=10), "size": size}
+    parts = {
+        "speed": speed,
+        "crowd": crowd,
+        "kills": lambda database: crowd(database, kills=10),
+        "size": size,
+    }
     for name in sys.argv[1:] or parts:
         for database in ["SQLite"] + ["PostgreSQL"] * ("EMOLEX_TEST_POSTGRES" in os.environ):
             parts[name](database)

@@ -7,8 +7,10 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from urllib.parse import quote
+from wsgiref.types import WSGIApplication
 
-from waitress.server import create_server
+from waitress.channel import HTTPChannel
+from waitress.server import BaseWSGIServer, create_server
 
 from emolex.schemas import layout
 from emolex.schemas.errors import EmolexError, error_at
@@ -60,22 +62,36 @@ def serve(
 ) -> None:
     """Runs until it is interrupted or terminated. `announce` is given the link once it works."""
     with _listen(host, port) as listener, open_survey(study, preview=preview) as (survey, upkeep):
-        server = create_server(
-            create_app(survey),
-            sockets=[listener],
-            connection_limit=_CONNECTIONS,
-            asyncore_use_poll=True,
-            channel_timeout=30,
-            cleanup_interval=5,
-            max_request_body_size=2 * MAX_REQUEST,  # Up to this, the refusal is in the study's language.
-            max_request_header_size=MAX_REQUEST,
-            clear_untrusted_proxy_headers=False,
-            ident=None,
-        )
+        server = web_server(create_app(survey), listener)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with upkeep.running(), suppress(KeyboardInterrupt):
             announce(_link(survey, *listener.getsockname()[:2]))
             server.run()
+
+
+class _Channel(HTTPChannel):
+    def writable(self) -> bool:
+        # A request's thread sends its own reply. Waitress's loop would spin until it had, and keep
+        # Python's lock from it. What the socket does not take is sent when the request ends.
+        return not self.requests and super().writable()
+
+
+def web_server(app: WSGIApplication, listener: socket.socket) -> BaseWSGIServer:
+    server = create_server(
+        app,
+        sockets=[listener],
+        connection_limit=_CONNECTIONS,
+        asyncore_use_poll=True,
+        channel_timeout=30,
+        cleanup_interval=5,
+        max_request_body_size=2 * MAX_REQUEST,  # Up to this, the refusal is in the study's language.
+        max_request_header_size=MAX_REQUEST,
+        clear_untrusted_proxy_headers=False,
+        ident=None,
+    )
+    assert isinstance(server, BaseWSGIServer)  # As it is for one socket.
+    server.channel_class = _Channel
+    return server
 
 
 def _listen(host: str, port: int) -> socket.socket:
