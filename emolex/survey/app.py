@@ -75,7 +75,7 @@ class _Pages:
         visitor = self._guards.visitor()
         found = self._sittings.look(visitor)
         if isinstance(found, Page):
-            return self._hit(found, notice="too_late" if "late" in request.args else None)
+            return self._hit(visitor, found, notice="too_late" if "late" in request.args else None)
         if found is Standing.NEW or not visitor.worker_id:
             return self._welcome(visitor)
         if found in _ENDINGS:
@@ -116,7 +116,7 @@ class _Pages:
                 lambda page: forms.read_reply(page, questionnaire, form),
             )
         except forms.Unanswered as error:
-            return self._hit(error.page, notice="unanswered", missing=error.names), 422
+            return self._hit(visitor, error.page, notice="unanswered", missing=error.names), 422
         return _to_sitting("?sent&late" if outcome is Outcome.TOO_LATE else "?sent")
 
     def skip(self) -> ResponseReturnValue:
@@ -132,7 +132,9 @@ class _Pages:
         return _to_sitting()
 
     def _welcome(self, visitor: Visitor, *, bad_id: bool = False) -> str:
-        count = self._settings.survey.hits_per_sitting
+        size = self._settings.survey.hits_per_sitting
+        # With no work, this page is only for someone who has yet to give their id.
+        count = self._sittings.hits_left(visitor.worker_id, size) or size
         return render_template(
             "welcome.html",
             settings=self._settings,
@@ -142,9 +144,10 @@ class _Pages:
             bad_id=bad_id,
         )
 
-    def _hit(self, page: Page, **extra: Any) -> str:
+    def _hit(self, visitor: Visitor, page: Page, **extra: Any) -> str:
         fields = forms.fields_of(page, self._settings.questionnaire)
-        return render_template("hit.html", page=page, fields=fields, **extra)
+        count = page.number + self._sittings.hits_left(visitor.worker_id, page.size - page.number)
+        return render_template("hit.html", page=page, count=count, fields=fields, **extra)
 
 
 def _to_sitting(query: str = "") -> ResponseReturnValue:

@@ -55,7 +55,7 @@ class Page:
     term: str
     choices: list[str]
     number: int
-    count: int
+    size: int  # Of the sitting, if the work lasts.
     check_level: int | None
 
 
@@ -95,6 +95,7 @@ _NEXT_HIT = (
     .order_by(hits.c.setback, hits.c.hit_id)
     .limit(1)
 )
+_HITS_LEFT = sa.select(sa.func.count()).select_from(_NEXT_HIT.limit(sa.bindparam("most")).subquery())
 _TAKE_HIT = hits.update().where(hits.c.hit_id == _ID).values(taken=hits.c.taken + 1)
 _SKIP_HIT = (
     hits.update()
@@ -166,6 +167,11 @@ class Sittings:
                 connection.execute(_CHANGE_ASSIGNMENT, {"key": shown.id, "state": SKIPPED})
                 connection.execute(_SKIP_HIT, {"key": shown.hit_id, "held": int(shown.state == HELD)})
                 self._hand_out(connection, sitting, sitting.done)
+
+    def hits_left(self, worker_id: str, most: int) -> int:
+        """How many more, up to `most`, this person could have now. Others may yet take some, or free some."""
+        with self._database.reading() as connection:
+            return connection.execute(_HITS_LEFT, {"worker": worker_id, "most": most}).scalar_one()
 
     def has_started(self, worker_id: str) -> bool:
         with self._database.reading() as connection:

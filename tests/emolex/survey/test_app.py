@@ -9,6 +9,7 @@ from emolex.schemas.errors import EmolexError
 from emolex.schemas.questionnaire import COLOURS, DEFAULT_WORDING
 from emolex.steps.gathering import gather_answers
 from emolex.steps.store import pool
+from emolex.steps.status import read_status
 from emolex.steps.store.opening import existing_database
 from emolex.steps.store.records import read_sittings
 from support.participants import CHECK, RIGHT, assert_stored_once, make_hit, stored_answers, survey_study
@@ -31,6 +32,24 @@ def test_consent_then_hits_then_the_code(open_site, either_database):
         person.answer()
     assert person.code == code
     assert_stored_once(stored_answers(site.study), [person])
+
+
+def test_progress_counts_only_the_words_that_are_left_and_the_sitting_is_paid_in_full(
+    open_site, either_database
+):
+    site = open_site(hits=6, assignments=1, sitting=20)
+    person = site.person("p1").enter()
+    assert "6 in all" in person.page and "about 6 min" in person.page
+    assert "Word 1 of 6" in person.start().page
+    assert "Word 2 of 6" in person.answer().page
+    assert "Word 2 of 5" in person.skip().page
+    other = site.person("p2").start()
+    assert "Word 1 of 4" in other.page
+    other.answer()
+    assert "Word 3 of 4" in person.answer().page
+    assert "Word 4 of 4" in person.answer().page
+    assert person.answer().code and "counts in full" in person.page
+    assert read_status(site.study).paid_for == 20 + 1
 
 
 def test_declining_records_nothing(open_site):
