@@ -6,12 +6,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from emolex.schemas import layout, tables
-from emolex.schemas.errors import EmolexError, error_at
+from emolex.schemas.errors import EmolexError
+from emolex.steps.audit import Bought, count_bought, count_people, read_audit, who_answered
 from emolex.steps.gathering import gather_answers
 from emolex.steps.hits import write_hits
-from emolex.steps.plan import answered
+from emolex.steps.plan import hits_path
 from emolex.steps.publishing import staged
-from emolex.steps.spending import built_assignments, left_in_budget, paid_for
+from emolex.steps.spending import left_in_budget, paid_for, reachable_sittings
 from emolex.study import Study
 from emolex.transforms.answers.lookup import HitLookup
 from emolex.transforms.answers.reading import plan_tasks, read_answers
@@ -46,38 +47,30 @@ def plan_is_current(study: Study) -> bool:
 def plan_next(study: Study, amount: float | None = None) -> Planned:
     """Plans from the last build. The round costs at most `amount`, and never passes the study's budget."""
     with staged(study) as output:
-        if not (path := study.existing(layout.HITS)):
-            raise error_at(
-                study.path(layout.HITS), None, "no such file; run `emolex terms` and `emolex hits` first"
-            )
-        audit, lexicon = _last_build(study)
-        doubtful = rounds.find_doubtful(_open_hits(path), audit)
+        path, audit = hits_path(study), read_audit(study)
+        bought, given = count_bought(audit), count_people(who_answered(audit))
+        paid = paid_for(bought, reachable_sittings(study))
+        if built := study.existing(layout.LEXICON):
+            lexicon = stored.read_table(built)
+        else:
+            audit = lexicon = audit.slice(0, 0)
+        hits = _open_hits(path)
+        doubtful = rounds.find_doubtful(hits, audit)
         obstacle = _reword(study, output, doubtful) if doubtful else ""
         if doubtful and not obstacle:
-            path = storage.join(output, layout.HITS)
-        hits = _open_hits(path)
-        planned = rounds.plan_round(
-            hits, _worth_asking(study, hits, doubtful), audit, lexicon, _limits(study, amount)
-        )
-        given = {hit_id: len(workers) for hit_id, workers in answered(study).items()}
+            hits = _open_hits(path := storage.join(output, layout.HITS))
+        limits = _limits(study, amount, bought, paid)
+        planned = rounds.plan_round(hits, _worth_asking(study, hits, doubtful), audit, lexicon, limits)
         stored.write_table(
             storage.join(output, layout.PLAN), planned.to_table(given), study.note(_inputs(study, path))
         )
-    return Planned(planned, paid_for(study), len(doubtful), obstacle)
+    return Planned(planned, paid, len(doubtful), obstacle)
 
 
 def _open_hits(path: str) -> pa.Table:
     """By id, which is a hash: a fair order in which to break ties."""
     hits = stored.read_table(path, tables.HITS.names)
     return hits.filter(pc.equal(hits["status"], "open")).sort_by("hit_id")
-
-
-def _last_build(study: Study) -> tuple[pa.Table, pa.Table]:
-    audit, lexicon = study.existing(layout.ASSIGNMENTS), study.existing(layout.LEXICON)
-    if not audit or not lexicon:
-        nothing = pa.table({name: pa.array([], pa.string()) for name in rounds.AUDIT_COLUMNS})
-        return nothing, nothing
-    return stored.read_table(audit, rounds.AUDIT_COLUMNS), stored.read_table(lexicon)
 
 
 def _reword(study: Study, output: str, doubtful: set[str]) -> str:
@@ -105,14 +98,13 @@ def _worth_asking(study: Study, hits: pa.Table, doubtful: set[str]) -> Mask:
     return worth
 
 
-def _limits(study: Study, amount: float | None) -> rounds.Limits:
+def _limits(study: Study, amount: float | None, bought: Bought, paid: int) -> rounds.Limits:
     settings = study.settings
-    from_survey, elsewhere = built_assignments(study)
-    allowances = settings.collection.bought_by(amount), left_in_budget(study)
+    allowances = settings.collection.bought_by(amount), left_in_budget(study, paid)
     return rounds.Limits(
         least=buckets.MIN_ASSIGNMENTS if settings.calibrates else rules.MIN_ASSIGNMENTS,
         # Other platforms pay by the answer, and the survey by the sitting.
-        sitting=1 if elsewhere and not from_survey else settings.survey.hits_per_sitting,
+        sitting=1 if bought.elsewhere and not bought.from_survey else settings.survey.hits_per_sitting,
         allowance=min((each for each in allowances if each is not None), default=None),
         spend_all=amount is not None,
     )

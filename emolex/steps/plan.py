@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import pyarrow.compute as pc
-
 from emolex.schemas import layout
 from emolex.schemas.errors import error_at
+from emolex.steps.audit import read_audit, who_answered
 from emolex.steps.hits import read_hits
 from emolex.study import Study, fingerprint
 from emolex.transforms.files import storage, stored
@@ -31,12 +30,16 @@ def plan_version(study: Study) -> str:
     return fingerprint(files, study.settings.collection)
 
 
+def hits_path(study: Study) -> str:
+    """Fails if the study has no HITs."""
+    if path := study.existing(layout.HITS):
+        return path
+    raise error_at(study.path(layout.HITS), None, "no such file; run `emolex terms` and `emolex hits` first")
+
+
 def current_plan(study: Study) -> Plan:
     """The last round that `emolex next` planned; or, before any, the study's number for every HIT."""
-    if not study.existing(layout.HITS):
-        raise error_at(
-            study.path(layout.HITS), None, "no such file; run `emolex terms` and `emolex hits` first"
-        )
+    hits_path(study)
     issued, sheet = read_hits(study), study.existing(layout.HITS_SHEET)
     # A veto holds as soon as it is saved.
     vetoes = read_vetoes(sheet, {hit.hit_id for hit in issued}) if sheet else {}
@@ -71,9 +74,6 @@ def stopped_workers(study: Study) -> frozenset[str]:
 def answered(study: Study) -> Mapping[str, set[str]]:
     """By hit_id, who had answered at the last build, on any platform, and has not withdrawn."""
     workers: dict[str, set[str]] = defaultdict(set)
-    if path := study.existing(layout.ASSIGNMENTS):
-        rows = stored.read_table(path, ["hit_id", "worker_id", "verdict"]).drop_null()
-        rows = rows.filter(pc.not_equal(rows["verdict"], "withdrawn"))
-        for hit_id, worker in zip(rows["hit_id"].to_pylist(), rows["worker_id"].to_pylist(), strict=True):
-            workers[hit_id].add(worker)
+    for hit_id, worker in zip(*who_answered(read_audit(study)).to_pydict().values(), strict=True):
+        workers[hit_id].add(worker)
     return dict(workers)

@@ -1,16 +1,18 @@
 """How far collection has come, how fast it goes, and what it has cost. Nothing here changes the study."""
 
-import statistics
 import time
-from collections import Counter
 from dataclasses import dataclass
 
-from emolex.schemas import layout, survey_files
-from emolex.steps.plan import answered, current_plan
+import numpy as np
+import pyarrow as pa
+
+from emolex.schemas import survey_files
+from emolex.steps.audit import count_bought, count_people, read_audit, who_answered
+from emolex.steps.plan import current_plan
 from emolex.steps.spending import paid_for
-from emolex.steps.store import records
-from emolex.steps.store.opening import existing_database, is_out_of_reach
+from emolex.steps.store.opening import reachable_database
 from emolex.study import Study
+from emolex.transforms.columns import numbers
 from emolex.transforms.participants.payment import Sitting
 from emolex.transforms.participants.withdrawals import read_withdrawals
 
@@ -36,28 +38,33 @@ class Status:
 
 
 def read_status(study: Study) -> Status:
-    now = time.time()
-    activity = records.Activity([], [], 0)
-    if not is_out_of_reach(study):
-        with existing_database(study) as database:
-            activity = records.read_activity(database, now) if database else activity
-    wanted = current_plan(study).wanted if study.existing(layout.HITS) else {}
+    now, audit, wanted = time.time(), read_audit(study), current_plan(study).wanted
+    pairs, sittings, present = who_answered(audit), None, 0
+    shown = submitted = np.zeros(0)
+    answerers = []
+    with reachable_database(study) as database:
+        if database:
+            from emolex.steps.store import records
+
+            sittings, present = records.read_sittings(database), records.count_present(database, now)
+            own = records.read_answer_times(database)
+            pairs = pa.concat_tables([pairs, own.select(pairs.column_names)])
+            shown, submitted = numbers(own["shown_at"]), numbers(own["submitted_at"])
+            answerers = own["worker_id"].unique().to_pylist()
     withdrawn = read_withdrawals(study.path(survey_files.WITHDRAWN))
-    own = {(answer.hit_id, answer.worker_id) for answer in activity.answers}
-    given = own | {(hit, worker) for hit, workers in answered(study).items() for worker in workers}
-    counts = Counter(hit for hit, worker in given if worker not in withdrawn)
-    seconds = [answer.submitted_at - answer.shown_at for answer in activity.answers]
+    given = count_people(pairs, without=withdrawn)
+    lacking = [max(number - given.get(hit, 0), 0) for hit, number in wanted.items()]
     return Status(
         hits=len(wanted),
-        complete=sum(counts[hit] >= max(number, 1) for hit, number in wanted.items()),
+        complete=sum(given.get(hit, 0) >= max(number, 1) for hit, number in wanted.items()),
         wanted=sum(wanted.values()),
-        missing=sum(max(number - counts[hit], 0) for hit, number in wanted.items()),
-        paid_for=paid_for(study),
-        fewest_people=max((number - counts[hit] for hit, number in wanted.items()), default=0),
-        sittings=activity.sittings,
-        present=activity.present,
-        last_hour=sum(answer.submitted_at > now - 3600 for answer in activity.answers),
-        median_seconds=statistics.median(seconds) if seconds else None,
+        missing=sum(lacking),
+        paid_for=paid_for(count_bought(audit), sittings),
+        fewest_people=max(lacking, default=0),
+        sittings=sittings or [],
+        present=present,
+        last_hour=int((submitted > now - 3600).sum()),
+        median_seconds=float(np.median(submitted - shown)) if len(shown) else None,
         withdrawn=len(withdrawn),
-        to_forget=sorted(withdrawn & {worker for _, worker in own}),
+        to_forget=sorted(withdrawn.intersection(answerers)),
     )

@@ -14,7 +14,7 @@ from waitress.server import BaseWSGIServer, create_server
 
 from emolex.schemas import layout
 from emolex.schemas.errors import EmolexError, error_at
-from emolex.steps.plan import current_plan
+from emolex.steps.plan import hits_path
 from emolex.steps.store import records
 from emolex.steps.store.opening import database_to_serve, sqlite_database
 from emolex.study import Study
@@ -32,8 +32,7 @@ _CONNECTIONS = 900  # Below the usual limit of 1,024 open files.
 def open_survey(study: Study, *, preview: bool = False) -> Iterator[tuple[Survey, Upkeep]]:
     """A preview is the same survey on a database that is thrown away."""
     url = completion_url()
-    if not study.existing(layout.HITS):
-        current_plan(study)  # Says what is missing, before a database is made.
+    hits_path(study)  # Says what is missing, before a database is made.
     if 0 < len(os.environ.get(records.KEY_VARIABLE, "").strip()) < _SHORTEST_KEY:
         raise error_at(
             records.KEY_VARIABLE, None, f"could be guessed; use {_SHORTEST_KEY} or more characters"

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 from emolex.schemas import layout, survey_files
 from emolex.schemas.errors import EmolexError
+from emolex.steps.audit import count_bought, read_audit, who_answered
 from emolex.steps.hits import read_hits
-from emolex.steps.plan import answered, check_askable, current_plan, plan_version
-from emolex.steps.spending import built_assignments
+from emolex.steps.plan import check_askable, current_plan, plan_version
 from emolex.steps.store import pool
 from emolex.steps.store.database import Database
 from emolex.steps.store.flushing import flush
@@ -41,17 +41,16 @@ class Upkeep:
         if version == self._followed:
             return
         with self._database.upkeep():
-            plan = current_plan(study)
+            plan, audit = current_plan(study), read_audit(study)
             check_askable(plan, self._study)
             pool.withdraw(self._database, read_withdrawals(self._withdrawals))
             # Limits come before the HITs that they limit. With no build, the last one's counts stand.
             if built:
                 entries = {hit.hit_id: pool.entry_of(hit) for hit in read_hits(study)}
-                pool.count_elsewhere(self._database, answered(study), entries)
+                pool.count_elsewhere(self._database, who_answered(audit), entries)
             affordable = None if self._preview else study.settings.collection.affordable
-            pool.set_allowance(
-                self._database, None if affordable is None else affordable - built_assignments(study)[1]
-            )
+            allowance = None if affordable is None else affordable - count_bought(audit).elsewhere
+            pool.set_allowance(self._database, allowance)
             pool.adopt_plan(self._database, plan)
             self._database.analyse()
         self._followed = version

@@ -5,7 +5,7 @@ import secrets
 import string
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from emolex.schemas import survey_files
@@ -38,6 +38,11 @@ def existing_database(study: Study) -> Iterator["Database | None"]:
             yield database
     else:
         yield None
+
+
+def reachable_database(study: Study) -> AbstractContextManager["Database | None"]:
+    """For a command that can do without it."""
+    return nullcontext() if is_out_of_reach(study) else existing_database(study)
 
 
 @contextmanager

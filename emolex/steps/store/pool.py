@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
+import pyarrow as pa
 import sqlalchemy as sa
 
 from emolex.steps.plan import Plan
@@ -58,13 +59,14 @@ def adopt_plan(database: Database, plan: Plan) -> None:
             connection.execute(barred.insert(), [{"worker_id": each, "withdrawn": False} for each in stopped])
 
 
-def count_elsewhere(database: Database, answered: Mapping[str, set[str]], entries: Mapping[str, str]) -> None:
+def count_elsewhere(database: Database, answered: pa.Table, entries: Mapping[str, str]) -> None:
     """Counts the answers that a build found and the survey did not collect. `entries` is by hit_id."""
     with database.reading() as connection:
         pair = sa.select(assignments.c.hit_id, assignments.c.worker_id)
         own = set(map(tuple, connection.execute(pair.where(assignments.c.file.is_not(None)))))
         before = set(map(tuple, connection.execute(sa.select(elsewhere.c.hit_id, elsewhere.c.worker_id))))
-    found = {(hit, worker) for hit in answered.keys() & entries.keys() for worker in answered[hit]} - own
+    pairs = zip(answered["hit_id"].to_pylist(), answered["worker_id"].to_pylist(), strict=True)
+    found = {(hit, worker) for hit, worker in pairs if hit in entries} - own
     with database.writing() as connection:
         if gone := [{"hit": hit, "worker": worker} for hit, worker in before - found]:
             same = elsewhere.c.hit_id == sa.bindparam("hit"), elsewhere.c.worker_id == sa.bindparam("worker")

@@ -1,9 +1,9 @@
 """What the database can tell the commands that report on it."""
 
 import os
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import pyarrow as pa
 import sqlalchemy as sa
 
 from emolex.steps.store.database import Database
@@ -11,6 +11,9 @@ from emolex.steps.store.tables import HELD, assignments, sittings, survey
 from emolex.transforms.participants.payment import Sitting
 
 KEY_VARIABLE, CODE_VARIABLE = "EMOLEX_LINK_KEY", "EMOLEX_COMPLETION_CODE"
+_TIMES = pa.schema(
+    {"hit_id": "string", "worker_id": "string", "shown_at": "double", "submitted_at": "double"}
+)
 
 
 class Secrets(NamedTuple):
@@ -18,12 +21,6 @@ class Secrets(NamedTuple):
     link_key: str
     signing_key: str
     completion_code: str
-
-
-class Activity(NamedTuple):
-    sittings: list[Sitting]
-    answers: Sequence[sa.Row[Any]]  # hit_id, worker_id, shown_at and submitted_at.
-    present: int  # People with a HIT before them.
 
 
 def read_secrets(database: Database) -> Secrets:
@@ -62,13 +59,19 @@ def read_sittings(database: Database) -> list[Sitting]:
         ]
 
 
-def read_activity(database: Database, now: float) -> Activity:
-    columns = assignments.c["hit_id", "worker_id", "shown_at", "submitted_at"]
+def read_answer_times(database: Database) -> pa.Table:
+    """A row for each answer, with the columns of `_TIMES`."""
+    query = sa.select(*assignments.c[tuple(_TIMES.names)]).where(assignments.c.submitted_at.is_not(None))
+    with database.reading() as connection:
+        rows = pa.array(map(tuple, connection.execute(query)), pa.struct(_TIMES))
+    return pa.Table.from_struct_array(rows)
+
+
+def count_present(database: Database, now: float) -> int:
+    """People with a HIT before them."""
     held = sa.select(sa.func.count()).where(assignments.c.state == HELD, assignments.c.held_until >= now)
     with database.reading() as connection:
-        answers = connection.execute(sa.select(*columns).where(assignments.c.submitted_at.is_not(None))).all()
-        present = connection.execute(held).scalar_one()
-    return Activity(read_sittings(database), answers, present)
+        return connection.execute(held).scalar_one()
 
 
 def questions_answered(database: Database) -> list[str]:
