@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import click
 
-from emolex.cli.options import pipeline_command
+from emolex.cli.beam_flags import are_well_spelt
+from emolex.cli.options import check_flags, pipeline_command
 
 
 @pipeline_command
@@ -23,6 +24,8 @@ def run(folder: str, flags: Sequence[str]) -> None:
     from emolex.steps.schedule import due_steps
     from emolex.study import Study
 
+    if not are_well_spelt(flags):
+        check_flags(flags)
     study = Study.open(folder)
     steps: dict[str, Callable[[], object]] = {
         "terms": lambda: run_terms(study, flags),
