@@ -20,18 +20,12 @@ TRUTH = "truth.parquet"
 def start_demo(folder: str, size: int, seed: int) -> Study:
     """Starts in a new folder, or again in an earlier demo's; never where real answers may be."""
     folder = absolute(folder)
-    if storage.stat(storage.join(folder, layout.SETTINGS)) or storage.list_files(
-        storage.join(folder, layout.ANSWERS)
-    ):
+    answers = {file.path for file in storage.list_files(storage.join(folder, layout.ANSWERS))}
+    if answers or storage.stat(storage.join(folder, layout.SETTINGS)):
         study = Study.open(folder)
-        others = [
-            file
-            for file in storage.list_files(study.path(layout.ANSWERS))
-            if file.path != study.path(ANSWERS)
-        ]
-        if others or not study.settings.simulated:
+        if answers - {study.path(ANSWERS)} or not study.settings.simulated:
             raise error_at(folder, None, "holds a study that the demo did not make; choose another folder")
-        for name in (layout.HITS, layout.HITS_SHEET, ANSWERS, layout.SETTINGS):
+        for name in (layout.PLAN, layout.HITS, layout.HITS_SHEET, ANSWERS, layout.SETTINGS):
             storage.delete(study.path(name))
     return init_study(folder, {"seed": seed, "simulated": True, "terms": {"size": size}})
 

@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from emolex.cli.beam_flags import are_well_spelt, beam_flag_names
 from emolex.steps.schedule import due_steps
 from emolex.study import Study
 from emolex.transforms.files import storage, stored
@@ -58,6 +59,49 @@ def test_run_does_only_what_is_out_of_date(tmp_path):
     assert len(read_parquet(tmp_path / "lexicon.parquet")) == 10
     assert os.stat(tmp_path / ".emolex/counts.parquet").st_mtime_ns == scanned
     assert "Nothing is out of date" in emolex("run", tmp_path).stdout
+
+
+def test_an_idle_run_refuses_a_mistyped_flag_and_imports_beam_for_no_other(tmp_path):
+    make_study(tmp_path, QUESTIONS + small_sources(tmp_path))
+    emolex("run", tmp_path)
+    assert "did you mean '--region'" in emolex("run", tmp_path, "--regoin=europe-west4", ok=False).stderr
+    assert not imports_beam("run", tmp_path)
+    assert not imports_beam(
+        "run", tmp_path, "--runner", "DataflowRunner", "--project=a", "--no_use_public_ips"
+    )
+
+
+@pytest.mark.parametrize("flags", ["--runer=a", "-runner=a", "runner=a", "--runner=a b", "--runner a b"])
+def test_a_doubtful_flag_is_left_to_beam(flags):
+    assert not are_well_spelt(flags.split())
+
+
+def test_every_flag_of_the_installed_beam_is_known_without_it():
+    from apache_beam.options import pipeline_options
+
+    parser = pipeline_options._BeamArgumentParser(add_help=False)
+    for options in pipeline_options.PipelineOptions.__subclasses__():
+        if options.__module__ == pipeline_options.__name__:
+            options._add_argparse_args(parser)
+    assert {"--runner"} < set(parser._option_string_actions) <= beam_flag_names()
+
+
+def test_a_demo_and_its_status_in_a_bucket_are_as_in_a_folder(tmp_path, bucket):
+    for folder in (tmp_path, bucket):
+        emolex("demo", folder, "--terms", 30)
+    for name in ("lexicon.parquet", "truth.parquet"):
+        assert stored.read_table(f"{bucket}/{name}").to_pylist() == read_parquet(tmp_path / name)
+    assert due(bucket) == []
+    status = emolex("status", bucket).stdout
+    assert "150 of 150" in status
+    assert status.replace(bucket, str(tmp_path)) == emolex("status", tmp_path).stdout
+    assert "has no survey yet" in emolex("status", bucket, "--secrets", ok=False).stderr
+
+    emolex("next", bucket)
+    emolex("demo", f"{bucket}/", "--terms", 20)
+    assert "100 of 100" in emolex("status", bucket).stdout
+    storage.write_bytes(f"{bucket}/answers/real.csv", b"worker_id,term\n")
+    assert "the demo did not make" in emolex("demo", bucket, ok=False).stderr
 
 
 def test_a_new_demo_is_up_to_date(tmp_path):

@@ -8,8 +8,8 @@ import pytest
 from emolex.schemas.errors import EmolexError
 from emolex.schemas.questionnaire import COLOURS, DEFAULT_WORDING
 from emolex.steps.gathering import gather_answers
-from emolex.steps.store import pool
 from emolex.steps.status import read_status
+from emolex.steps.store import pool
 from emolex.steps.store.opening import existing_database
 from emolex.steps.store.records import read_sittings
 from support.participants import CHECK, RIGHT, assert_stored_once, make_hit, stored_answers, survey_study

@@ -1,5 +1,6 @@
 """`emolex serve` as a process, under load and under fire. `benchmarks/survey.py` does this at full size."""
 
+import re
 import signal
 import socket
 import threading
@@ -114,6 +115,9 @@ def test_a_study_in_a_bucket_is_served_from_postgresql_only(bucket, postgres, mo
         second = Participant(server.link, "second")
         wait_until(lambda: second.start().term == "word1")
         second.finish()
+    assert re.search(r"Assignments +2 of 2\s+Sittings finished +2", emolex("status", folder).stdout)
+    assert first.code in emolex("status", folder, "--secrets").stdout
+    assert "from the last build" in emolex("status", folder, EMOLEX_DATABASE_URL="").stdout
     monkeypatch.delenv("EMOLEX_DATABASE_URL")
     assert gather_answers(study).files
     assert_stored_once(stored_answers(study), [first, second])
