@@ -52,7 +52,7 @@ def test_a_whole_study_from_init_to_payment(browser, tmp_path):
             page = browser.new_page()
             begin(page, server.link + name)
             for number in (1, 2, 3):
-                expect(page.locator(".progress")).to_contain_text(f"Word {number} of 20")
+                expect(page.locator(".progress")).to_contain_text(f"Word {number} of 3")
                 hit = hits[page.locator("h1").inner_text()]
                 type_answers(page, hit["choices"].index(hit["expected_choice"]), level=2)
                 send(page)
@@ -97,6 +97,25 @@ def test_every_page_is_accessible(browser, tmp_path, device):
         expect(page.locator("main")).to_contain_text("You have withdrawn")
         assert_accessible(page)
         assert not complaints
+
+
+@pytest.mark.parametrize("term", ["disappointment", "Geschwindigkeitsbegrenzung"])
+def test_a_phone_breaks_no_word_and_a_chosen_colour_is_not_tinted(browser, tmp_path, term):
+    hit = make_hit(0, term=term)
+    hit.choices[1] = "Rechtsschutzversicherung"
+    survey_study(tmp_path, [hit])
+    with Server(tmp_path) as server:
+        page = browser.new_page(**PHONE)
+        begin(page, server.link + "p1")
+        words = page.locator("h1 bdi, .word_choice .option bdi")
+        lines = """words => words.map(word => {
+            const range = new Range();
+            range.selectNodeContents(word);
+            return range.getClientRects().length;
+        })"""
+        assert words.evaluate_all(lines) == [1] * 5
+        page.get_by_label("yellow").check()
+        expect(page.locator(":checked + .option")).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
 def test_right_to_left(browser, tmp_path):
