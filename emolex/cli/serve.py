@@ -37,7 +37,7 @@ def serve(folder: str, port: int, host: str, preview: bool) -> None:
     logging.getLogger("emolex.survey").addHandler(logging.StreamHandler())
 
     def announce(link: str) -> None:
-        say_expected_cost(study.settings, read_status(study))
+        say_expected_cost(study, read_status(study))
         if english := untranslated(study.settings):
             say(f"{len(english)} texts are in English; translate them in [wording]: {some_of(english)}")
         if not preview:

@@ -37,9 +37,7 @@ def status(folder: str, secrets: bool) -> None:
         say("This study has no HITs yet, so there is nothing to ask.")
         if files := list_answer_files(study.path(layout.ANSWERS)):
             say(f"Files in answers/: {len(files):,}.")
-            suggest("build", folder)
-            return
-        suggest("hits" if study.existing(layout.TERMS) else "terms", folder)
+        suggest("build" if files else "hits" if study.existing(layout.TERMS) else "terms", folder)
         return
     now = read_status(study)
     show_table(
@@ -49,7 +47,7 @@ def status(folder: str, secrets: bool) -> None:
         say(f"These figures are from the last build. For the survey's own, set {URL_VARIABLE}.")
     if now.to_forget:
         say(f"Withdrawn answers are not used, and `emolex forget` erases them: {some_of(now.to_forget)}")
-    say_expected_cost(study.settings, now)
+    say_expected_cost(study, now)
     suggest("serve" if now.missing else "next", folder)
 
 
@@ -60,10 +58,11 @@ def _rows(settings: "Settings", now: "Status") -> list[tuple[str, object]]:
         ("Assignments", f"{now.wanted - now.missing:,} of {now.wanted:,}"),
     ]
     if now.sittings:
+        finished = sum(sitting.finished for sitting in now.sittings)
         rows += [
-            ("Sittings finished", len(now.finished)),
+            ("Sittings finished", finished),
             ("  under way", now.present),
-            ("  left unfinished", len(now.sittings) - len(now.finished) - now.present),
+            ("  left unfinished", len(now.sittings) - finished - now.present),
             ("Answers in the last hour", now.last_hour),
         ]
     if now.withdrawn:
@@ -78,10 +77,11 @@ def _rows(settings: "Settings", now: "Status") -> list[tuple[str, object]]:
     return [*rows, ("Spent, with the fee", f"{money.cost(now.paid_for):,.2f}{limit}")]
 
 
-def say_expected_cost(settings: "Settings", now: "Status") -> None:
+def say_expected_cost(study: "Study", now: "Status") -> None:
     from emolex.cli.console import say
+    from emolex.steps.spending import left_in_budget
 
-    money, size = settings.collection, settings.survey.hits_per_sitting
+    money, size = study.settings.collection, study.settings.survey.hits_per_sitting
     if not (missing := now.missing):
         say("No more assignments are wanted for now.")
         return
@@ -91,9 +91,11 @@ def say_expected_cost(settings: "Settings", now: "Status") -> None:
         f"Sittings to ask for: {count:,}, of {size} HITs, {size * money.seconds_per_hit / 60:.4g} min and "
         f"{money.pay(size):,.2f} each, at {money.hourly_pay:,.2f} an hour, plus a fee of {money.fee:.1%}."
     )
-    if money.affordable is not None:
-        left = max(money.affordable - now.paid_for, 0) // size
-        say(f"Sittings left in the budget of {money.budget:,.2f}: {left:,}. Later arrivals are turned away.")
+    if (left := left_in_budget(study, now.paid_for)) is not None:
+        places = left // size
+        say(
+            f"Sittings left in the budget of {money.budget:,.2f}: {places:,}. Later arrivals are turned away."
+        )
 
 
 def _say_secrets(study: "Study") -> None:

@@ -32,10 +32,6 @@ class Status:
     withdrawn: int
     to_forget: list[str]  # Workers who withdrew, and whose answers the survey still holds.
 
-    @property
-    def finished(self) -> list[Sitting]:
-        return [sitting for sitting in self.sittings if sitting.finished]
-
 
 def read_status(study: Study) -> Status:
     now, audit, wanted = time.time(), read_audit(study), current_plan(study).wanted

@@ -33,7 +33,7 @@ def open_survey(study: Study, *, preview: bool = False) -> Iterator[tuple[Survey
     """A preview is the same survey on a database that is thrown away."""
     url = completion_url()
     hits_path(study)  # Says what is missing, before a database is made.
-    if 0 < len(os.environ.get(records.KEY_VARIABLE, "").strip()) < _SHORTEST_KEY:
+    if 0 < len(records.key_from_environment()) < _SHORTEST_KEY:
         raise error_at(
             records.KEY_VARIABLE, None, f"could be guessed; use {_SHORTEST_KEY} or more characters"
         )
@@ -105,11 +105,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _link(survey: Survey, host: str, port: int) -> str:
     # Whoever set the key knows it, and a hosted server's output is a log.
-    key = (
-        f"${records.KEY_VARIABLE}"
-        if os.environ.get(records.KEY_VARIABLE, "").strip()
-        else quote(survey.secrets.link_key)
-    )
+    key = f"${records.KEY_VARIABLE}" if records.key_from_environment() else quote(survey.secrets.link_key)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     address = f"[{host}]" if ":" in host else host
     return f"http://{address}:{port}/?key={key}&{survey.settings.survey.id_parameter}="

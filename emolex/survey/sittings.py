@@ -127,8 +127,7 @@ class Sittings:
             sitting = self._find(connection, visitor)
             if isinstance(sitting, Standing):
                 return sitting
-            page = self._current(connection, sitting)
-            return page or _ending(sitting)
+            return self._current(connection, sitting) or _ending(sitting)
 
     def start(self, visitor: Visitor) -> None:
         """Records consent, and gives a sitting if this person can have one."""

@@ -31,7 +31,6 @@ def existing_database(study: Study) -> Iterator["Database | None"]:
     """The study's database, or None if it has never been served."""
     if study.existing(survey_files.POSTGRESQL):
         with _postgresql(study) as database:
-            _claim(database, study)
             yield database
     elif not storage.is_remote(study.folder) and (path := study.existing(survey_files.SQLITE)):
         with sqlite_database(path) as database:
@@ -54,7 +53,6 @@ def database_to_serve(study: Study) -> Iterator["Database"]:
         raise error_at(path, None, f"this study's survey is in this file; {cure}")
     if has_url or is_remote or study.existing(survey_files.POSTGRESQL):
         with _postgresql(study) as database:
-            _claim(database, study)
             yield database
     else:
         with sqlite_database(study.path(survey_files.SQLITE)) as database:
@@ -72,15 +70,18 @@ def sqlite_database(path: str) -> Iterator["Database"]:
         yield database
 
 
-def _postgresql(study: Study) -> "Database":
+@contextmanager
+def _postgresql(study: Study) -> Iterator["Database"]:
     from emolex.steps.store.database import Database
 
-    if url := os.environ.get(URL_VARIABLE):
-        return Database.postgresql(url, URL_VARIABLE)
-    problem = "this study's survey is in PostgreSQL"
-    if not study.existing(survey_files.POSTGRESQL):
-        problem = "a study in a bucket cannot be served from SQLite, which a restart would lose"
-    raise error_at(study.folder, None, f"{problem}; set {URL_VARIABLE} to a PostgreSQL database's URL")
+    if not (url := os.environ.get(URL_VARIABLE)):
+        problem = "this study's survey is in PostgreSQL"
+        if not study.existing(survey_files.POSTGRESQL):
+            problem = "a study in a bucket cannot be served from SQLite, which a restart would lose"
+        raise error_at(study.folder, None, f"{problem}; set {URL_VARIABLE} to a PostgreSQL database's URL")
+    with Database.postgresql(url, URL_VARIABLE) as database:
+        _claim(database, study)
+        yield database
 
 
 def _claim(database: "Database", study: Study) -> None:

@@ -10,7 +10,7 @@ from emolex.steps.store.database import Database
 from emolex.steps.store.tables import HELD, assignments, sittings, survey
 from emolex.transforms.participants.payment import Sitting
 
-KEY_VARIABLE, CODE_VARIABLE = "EMOLEX_LINK_KEY", "EMOLEX_COMPLETION_CODE"
+KEY_VARIABLE, _CODE_VARIABLE = "EMOLEX_LINK_KEY", "EMOLEX_COMPLETION_CODE"
 _TIMES = pa.schema(
     {"hit_id": "string", "worker_id": "string", "shown_at": "double", "submitted_at": "double"}
 )
@@ -23,11 +23,15 @@ class Secrets(NamedTuple):
     completion_code: str
 
 
+def key_from_environment() -> str:
+    return os.environ.get(KEY_VARIABLE, "").strip()
+
+
 def read_secrets(database: Database) -> Secrets:
     """The database's own, where the environment gives none."""
     with database.reading() as connection:
         row = connection.execute(survey.select()).one()
-    key, code = (os.environ.get(name, "").strip() for name in (KEY_VARIABLE, CODE_VARIABLE))
+    key, code = key_from_environment(), os.environ.get(_CODE_VARIABLE, "").strip()
     return Secrets(row.id, key or row.link_key, row.signing_key, code or row.completion_code)
 
 
