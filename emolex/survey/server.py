@@ -7,12 +7,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from urllib.parse import quote
+from wsgiref.types import WSGIApplication
 
-from waitress.server import create_server
+from waitress.channel import HTTPChannel
+from waitress.server import BaseWSGIServer, create_server
 
 from emolex.schemas import layout
 from emolex.schemas.errors import EmolexError, error_at
-from emolex.steps.plan import current_plan
+from emolex.steps.plan import hits_path
 from emolex.steps.store import records
 from emolex.steps.store.opening import database_to_serve, sqlite_database
 from emolex.study import Study
@@ -30,9 +32,8 @@ _CONNECTIONS = 900  # Below the usual limit of 1,024 open files.
 def open_survey(study: Study, *, preview: bool = False) -> Iterator[tuple[Survey, Upkeep]]:
     """A preview is the same survey on a database that is thrown away."""
     url = completion_url()
-    if not study.existing(layout.HITS):
-        current_plan(study)  # Says what is missing, before a database is made.
-    if 0 < len(os.environ.get(records.KEY_VARIABLE, "").strip()) < _SHORTEST_KEY:
+    hits_path(study)  # Says what is missing, before a database is made.
+    if 0 < len(records.key_from_environment()) < _SHORTEST_KEY:
         raise error_at(
             records.KEY_VARIABLE, None, f"could be guessed; use {_SHORTEST_KEY} or more characters"
         )
@@ -60,22 +61,36 @@ def serve(
 ) -> None:
     """Runs until it is interrupted or terminated. `announce` is given the link once it works."""
     with _listen(host, port) as listener, open_survey(study, preview=preview) as (survey, upkeep):
-        server = create_server(
-            create_app(survey),
-            sockets=[listener],
-            connection_limit=_CONNECTIONS,
-            asyncore_use_poll=True,
-            channel_timeout=30,
-            cleanup_interval=5,
-            max_request_body_size=2 * MAX_REQUEST,  # Up to this, the refusal is in the study's language.
-            max_request_header_size=MAX_REQUEST,
-            clear_untrusted_proxy_headers=False,
-            ident=None,
-        )
+        server = web_server(create_app(survey), listener)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with upkeep.running(), suppress(KeyboardInterrupt):
             announce(_link(survey, *listener.getsockname()[:2]))
             server.run()
+
+
+class _Channel(HTTPChannel):
+    def writable(self) -> bool:
+        # A request's thread sends its own reply. Waitress's loop would spin until it had, and keep
+        # Python's lock from it. What the socket does not take is sent when the request ends.
+        return not self.requests and super().writable()
+
+
+def web_server(app: WSGIApplication, listener: socket.socket) -> BaseWSGIServer:
+    server = create_server(
+        app,
+        sockets=[listener],
+        connection_limit=_CONNECTIONS,
+        asyncore_use_poll=True,
+        channel_timeout=30,
+        cleanup_interval=5,
+        max_request_body_size=2 * MAX_REQUEST,  # Up to this, the refusal is in the study's language.
+        max_request_header_size=MAX_REQUEST,
+        clear_untrusted_proxy_headers=False,
+        ident=None,
+    )
+    assert isinstance(server, BaseWSGIServer)  # As it is for one socket.
+    server.channel_class = _Channel
+    return server
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -90,11 +105,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _link(survey: Survey, host: str, port: int) -> str:
     # Whoever set the key knows it, and a hosted server's output is a log.
-    key = (
-        f"${records.KEY_VARIABLE}"
-        if os.environ.get(records.KEY_VARIABLE, "").strip()
-        else quote(survey.secrets.link_key)
-    )
+    key = f"${records.KEY_VARIABLE}" if records.key_from_environment() else quote(survey.secrets.link_key)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     address = f"[{host}]" if ":" in host else host
     return f"http://{address}:{port}/?key={key}&{survey.settings.survey.id_parameter}="

@@ -5,7 +5,7 @@ import secrets
 import string
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from emolex.schemas import survey_files
@@ -31,13 +31,17 @@ def existing_database(study: Study) -> Iterator["Database | None"]:
     """The study's database, or None if it has never been served."""
     if study.existing(survey_files.POSTGRESQL):
         with _postgresql(study) as database:
-            _claim(database, study)
             yield database
     elif not storage.is_remote(study.folder) and (path := study.existing(survey_files.SQLITE)):
         with sqlite_database(path) as database:
             yield database
     else:
         yield None
+
+
+def reachable_database(study: Study) -> AbstractContextManager["Database | None"]:
+    """For a command that can do without it."""
+    return nullcontext() if is_out_of_reach(study) else existing_database(study)
 
 
 @contextmanager
@@ -49,7 +53,6 @@ def database_to_serve(study: Study) -> Iterator["Database"]:
         raise error_at(path, None, f"this study's survey is in this file; {cure}")
     if has_url or is_remote or study.existing(survey_files.POSTGRESQL):
         with _postgresql(study) as database:
-            _claim(database, study)
             yield database
     else:
         with sqlite_database(study.path(survey_files.SQLITE)) as database:
@@ -67,15 +70,18 @@ def sqlite_database(path: str) -> Iterator["Database"]:
         yield database
 
 
-def _postgresql(study: Study) -> "Database":
+@contextmanager
+def _postgresql(study: Study) -> Iterator["Database"]:
     from emolex.steps.store.database import Database
 
-    if url := os.environ.get(URL_VARIABLE):
-        return Database.postgresql(url, URL_VARIABLE)
-    problem = "this study's survey is in PostgreSQL"
-    if not study.existing(survey_files.POSTGRESQL):
-        problem = "a study in a bucket cannot be served from SQLite, which a restart would lose"
-    raise error_at(study.folder, None, f"{problem}; set {URL_VARIABLE} to a PostgreSQL database's URL")
+    if not (url := os.environ.get(URL_VARIABLE)):
+        problem = "this study's survey is in PostgreSQL"
+        if not study.existing(survey_files.POSTGRESQL):
+            problem = "a study in a bucket cannot be served from SQLite, which a restart would lose"
+        raise error_at(study.folder, None, f"{problem}; set {URL_VARIABLE} to a PostgreSQL database's URL")
+    with Database.postgresql(url, URL_VARIABLE) as database:
+        _claim(database, study)
+        yield database
 
 
 def _claim(database: "Database", study: Study) -> None:

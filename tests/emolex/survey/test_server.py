@@ -1,11 +1,16 @@
 """`emolex serve` as a process, under load and under fire. `benchmarks/survey.py` does this at full size."""
 
+import re
 import signal
 import socket
+import threading
 from collections import Counter
+
+from waitress import wasyncore
 
 from emolex.steps.gathering import gather_answers
 from emolex.study import Study
+from emolex.survey.server import web_server
 from emolex.transforms.files import storage, stored
 from support import emolex, make_study
 from support.cloud import upload
@@ -54,6 +59,40 @@ def test_it_follows_the_study_frees_abandoned_hits_and_flushes_as_it_stops(tmp_p
     assert not any(secret in server.output for secret in ("not-for-logs", "C0DE"))
 
 
+def test_the_loop_leaves_a_reply_to_its_thread_and_then_sends_the_rest():
+    body, begun, may_end = b"x" * (8 << 20), threading.Event(), threading.Event()
+
+    def app(_, start_response):
+        start_response("200 OK", [("Content-Length", str(len(body) + 1))])
+        yield body  # More than the socket takes.
+        begun.set()
+        may_end.wait()
+        yield b"!"
+
+    def turn():
+        wasyncore.poll2(0.01, server._map)
+
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        socket.create_connection(listener.getsockname()) as client,
+    ):
+        server, received = web_server(app, listener), bytearray()
+        client.sendall(b"GET / HTTP/1.1\r\nHost: survey\r\n\r\n")
+        wait_until(lambda: turn() or begun.is_set())
+        (channel,) = server.active_channels.values()
+        unsent, watched = channel.total_outbufs_len, channel.writable()
+        may_end.set()
+        assert unsent and not watched
+        wait_until(lambda: not channel.requests)
+        client.settimeout(20)
+        while not received.endswith(b"!"):
+            turn()
+            received += client.recv(1 << 20)
+        server.task_dispatcher.shutdown()
+        wasyncore.close_all(server._map)
+    assert received.endswith(b"\r\n\r\n" + body + b"!")
+
+
 def test_what_is_missing_is_said_in_a_line(tmp_path):
     make_study(tmp_path)
     assert "run `emolex terms` and `emolex hits`" in emolex("serve", tmp_path, "--port", 0, ok=False).stderr
@@ -76,6 +115,9 @@ def test_a_study_in_a_bucket_is_served_from_postgresql_only(bucket, postgres, mo
         second = Participant(server.link, "second")
         wait_until(lambda: second.start().term == "word1")
         second.finish()
+    assert re.search(r"Assignments +2 of 2\s+Sittings finished +2", emolex("status", folder).stdout)
+    assert first.code in emolex("status", folder, "--secrets").stdout
+    assert "from the last build" in emolex("status", folder, EMOLEX_DATABASE_URL="").stdout
     monkeypatch.delenv("EMOLEX_DATABASE_URL")
     assert gather_answers(study).files
     assert_stored_once(stored_answers(study), [first, second])
