@@ -7,9 +7,10 @@ from typing import NamedTuple
 from emolex.platforms import label_studio, turkle
 from emolex.schemas import layout
 from emolex.schemas.errors import error_at
+from emolex.steps.audit import count_bought, count_people, read_audit, who_answered
 from emolex.steps.gathering import gather_answers
-from emolex.steps.plan import answered, check_askable, current_plan
-from emolex.steps.spending import left_in_budget
+from emolex.steps.plan import check_askable, current_plan
+from emolex.steps.spending import left_in_budget, paid_for, reachable_sittings
 from emolex.study import Study
 from emolex.transforms.files import storage, stored
 from emolex.transforms.hits.issuing import Hit
@@ -51,12 +52,14 @@ def _still_wanted(study: Study) -> dict[int, list[Hit]]:
     plan = current_plan(study)
     check_askable(plan, study)
     _check_built(study)
-    given, wanted = answered(study), defaultdict(list)
+    audit = read_audit(study)
+    given, wanted = count_people(who_answered(audit)), defaultdict(list)
     # By id, which is a shuffle: nobody should meet a term's senses one after another.
     for hit in sorted(plan.hits, key=lambda hit: hit.hit_id):
-        if (lacking := plan.wanted[hit.hit_id] - len(given.get(hit.hit_id, ()))) > 0:
+        if (lacking := plan.wanted[hit.hit_id] - given.get(hit.hit_id, 0)) > 0:
             wanted[lacking].append(hit)
-    total, left = sum(each * len(hits) for each, hits in wanted.items()), left_in_budget(study)
+    total = sum(each * len(hits) for each, hits in wanted.items())
+    left = left_in_budget(study, paid_for(count_bought(audit), reachable_sittings(study)))
     if left is not None and total > left:
         problem = f"the budget buys {left:,} more assignments, and {total:,} are wanted"
         raise error_at(

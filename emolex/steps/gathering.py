@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from emolex.schemas import layout, survey_files
-from emolex.steps.store.opening import existing_database, is_out_of_reach
+from emolex.steps.store.opening import reachable_database
 from emolex.study import Study
 from emolex.transforms.answers.reading import list_answer_files
 from emolex.transforms.files.storage import File
@@ -22,12 +22,11 @@ def gather_answers(study: Study) -> Gathered:
     Where the database is out of reach, `answers/` is as the survey last flushed it.
     """
     folder, withdrawals = study.path(layout.ANSWERS), study.path(survey_files.WITHDRAWN)
-    if not is_out_of_reach(study):
-        with existing_database(study) as database:
-            if database:
-                from emolex.steps.store.flushing import flush
+    with reachable_database(study) as database:
+        if database:
+            from emolex.steps.store.flushing import flush
 
-                flush(database, folder)
+            flush(database, folder)
     files = list_answer_files(folder)
     exports = find_exports(files, study.settings)
     revoked = {each.worker_id for submissions in exports.values() for each in submissions if each.revoked}

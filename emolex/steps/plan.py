@@ -1,12 +1,10 @@
 """What to ask now, for the survey and for other platforms."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from emolex.schemas import layout
 from emolex.schemas.errors import error_at
-from emolex.steps.audit import read_audit, who_answered
 from emolex.steps.hits import read_hits
 from emolex.study import Study, fingerprint
 from emolex.transforms.files import storage, stored
@@ -69,11 +67,3 @@ def stopped_workers(study: Study) -> frozenset[str]:
     if "unreliable" not in workers.column_names:
         return frozenset()
     return frozenset(workers["worker_id"].filter(workers["unreliable"]).to_pylist())
-
-
-def answered(study: Study) -> Mapping[str, set[str]]:
-    """By hit_id, who had answered at the last build, on any platform, and has not withdrawn."""
-    workers: dict[str, set[str]] = defaultdict(set)
-    for hit_id, worker in zip(*who_answered(read_audit(study)).to_pydict().values(), strict=True):
-        workers[hit_id].add(worker)
-    return dict(workers)

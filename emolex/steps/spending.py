@@ -1,6 +1,6 @@
 """What a study has paid for, in assignments: the one count by which its budget is kept."""
 
-from emolex.steps.audit import Bought, count_bought, read_audit
+from emolex.steps.audit import Bought
 from emolex.steps.store.opening import reachable_database
 from emolex.study import Study
 from emolex.transforms.participants.payment import Sitting
@@ -25,10 +25,6 @@ def reachable_sittings(study: Study) -> list[Sitting] | None:
         return read_sittings(database)
 
 
-def left_in_budget(study: Study, paid: int | None = None) -> int | None:
-    """A caller that knows what has been `paid` for saves its being read again."""
-    if (affordable := study.settings.collection.affordable) is None:
-        return None
-    if paid is None:
-        paid = paid_for(count_bought(read_audit(study)), reachable_sittings(study))
-    return max(affordable - paid, 0)
+def left_in_budget(study: Study, paid: int) -> int | None:
+    affordable = study.settings.collection.affordable
+    return None if affordable is None else max(affordable - paid, 0)

@@ -11,7 +11,6 @@ from emolex.schemas.tables import PLAN
 from emolex.transforms.columns import Floats, Ints, Mask, column, entry_keys, numbers
 from emolex.transforms.planning.allocation import allocate
 
-AUDIT_COLUMNS = ["hit_id", "term", "sense", "verdict"]
 MOST_ROUNDS = 3  # A term that fails this many word choices is one that people do not know.
 _ROUND_SHARE = 0.25  # Answers an entry, beyond refills, in a round whose size is not given.
 

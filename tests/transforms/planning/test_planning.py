@@ -7,11 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emolex.cli.main import cli
+from emolex.steps.audit import read_audit, who_answered
 from emolex.steps.build import build
 from emolex.steps.forgetting import forget
 from emolex.steps.hits import make_hits
 from emolex.steps.next_round import plan_next
-from emolex.steps.plan import answered, current_plan
+from emolex.steps.plan import current_plan
 from emolex.steps.terms import make_terms
 from emolex.transforms.planning.allocation import allocate
 from support import emolex, make_study, read_parquet, write_csv
@@ -103,7 +104,9 @@ def test_run_closes_the_loop_within_the_budget_and_stops_a_saboteur(tmp_path):
     joy, paid = {hit.term: 3 * (at % 2) for at, hit in enumerate(hits)}, []
     for number in itertools.count():
         assert CliRunner().invoke(cli, ["run", study.folder], catch_exceptions=False).exit_code == 0
-        plan, done, rows = current_plan(study), answered(study), []
+        plan, done, rows = current_plan(study), {}, []
+        for pair in who_answered(read_audit(study)).to_pylist():
+            done.setdefault(pair["hit_id"], set()).add(pair["worker_id"])
         for at, hit in enumerate(plan.hits):
             crowd = ["saboteur"] * (at % 3 == 0) + [f"honest-{(at + each) % 5}" for each in range(5)]
             free = [worker for worker in crowd if worker not in plan.stopped | done.get(hit.hit_id, set())]
