@@ -1,5 +1,7 @@
 """Made-up inputs for the benchmarks. Each is drawn from a seed, so a new seed gives fresh ones."""
 
+import uuid
+
 import fastavro
 import numpy as np
 import pyarrow as pa
@@ -14,6 +16,7 @@ from emolex.demo.truth import plant
 from emolex.schemas import tables
 from emolex.steps.sources import ROGET
 from emolex.transforms.files import stored
+from emolex.transforms.participants import avro_files
 from emolex.transforms.thesaurus.reading import read_thesaurus
 
 WANTED_SHARE = 1 / 200
@@ -151,6 +154,15 @@ def convert_answers(source, target):
                 [table.column_names, *zip(*table.to_pydict().values(), strict=True)]
             ):
                 sheet.write_row(number, 0, cells)
+
+
+def write_as_the_survey(source, folder, each=40):
+    """The same answers in the survey's own small files."""
+    options = pyarrow.csv.ConvertOptions(strings_can_be_null=True, true_values=["yes"], false_values=["no"])
+    rows = pyarrow.csv.read_csv(source, convert_options=options).to_pylist()
+    for start in range(0, len(rows), each):
+        records = [row | {"assignment_id": uuid.uuid4().hex} for row in rows[start : start + each]]
+        avro_files.write_answers(str(folder / avro_files.new_name()), records)
 
 
 def assert_same(ours, theirs):

@@ -137,6 +137,8 @@ def commands(folder, options):
             apart("convert_answers", source, answers := study / "answers" / f"simulated.{name}")
             timed(f"build, {name}", "build", study)
             answers.unlink()
+        apart("write_as_the_survey", source, study / "answers")
+        timed("build, the survey's files of 40", "build", study)
     heading("Command", *(f"{size:,} entries" for size in sizes))
     for label, timings in results.items():
         row(label, *timings)
