@@ -91,6 +91,13 @@ def _typed(pardo: beam.ParDo, function: Callable[..., Any]) -> beam.ParDo:
     return pardo.with_output_types(get_args(output)[0] if inspect.isgeneratorfunction(function) else output)
 
 
+def last_cue(pipeline: beam.Pipeline) -> PCollection[bytes]:
+    """One element, from which the long steps at a job's end start. A runner then runs them side by side."""
+    if "emolex_last_cue" not in vars(pipeline):
+        vars(pipeline)["emolex_last_cue"] = pipeline | "LastCue" >> beam.Impulse()
+    return vars(pipeline)["emolex_last_cue"]
+
+
 class ReadTable(Stage):
     """A Parquet file that a study wrote, as one `Summary`; or `missing`, if there is no path."""
 
@@ -114,18 +121,12 @@ class WriteTable(Stage):
         self._path, self._metadata = path, metadata
 
     def expand(self, batch: PCollection[Batch]) -> PCollection[None]:
-        path = self._path
+        note = AsSingleton(self._metadata) if isinstance(self._metadata, PCollection) else self._metadata
+        return batch | "Write" >> overlapped(_write_table, self._path, note)
 
-        def write(only: Batch, note: stored.Metadata) -> None:
-            stored.write_table(path, only.table, note)
 
-        def write_on_cue(note: stored.Metadata, only: Batch) -> None:
-            write(only, note)
-
-        if not isinstance(self._metadata, PCollection):
-            return batch | "Write" >> overlapped(write, self._metadata)
-        # Files with the same metadata are then written in one stage, side by side.
-        return self._metadata | "Write" >> overlapped(write_on_cue, AsSingleton(batch))
+def _write_table(only: Batch, path: str, metadata: stored.Metadata) -> None:
+    stored.write_table(path, only.table, metadata)
 
 
 class Merge(beam.CombineFn):

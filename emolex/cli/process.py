@@ -12,7 +12,7 @@ _KEEP_FREED_MEMORY = {-1: 128 << 20, -3: 32 << 20, -8: 1}
 def tune() -> None:
     """Must come before NumPy or Arrow is imported."""
     # Imports and thesauri make many lasting objects, which the default threshold scans again and again.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(500_000, 20, 20)
     # Our own threads fill the cores. Those of NumPy's linear algebra would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if platform.libc_ver()[0] == "glibc":

@@ -1,13 +1,16 @@
 """Writes a build's report: the page, its figures as JSON, and a CSV file for each table."""
 
-import json
 import posixpath
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+
+import orjson
 
 from emolex.report.facts import Facts
 from emolex.report.page import render_page
 from emolex.report.parts import Table
+from emolex.report.search import pack_lexicon
 from emolex.report.sections import SECTIONS
 from emolex.report.sections.summary import headlines, next_steps
 from emolex.schemas import layout
@@ -19,24 +22,30 @@ from emolex.transforms.files.spreadsheet import csv_bytes
 def write_report(study: Study, output: str) -> list[str]:
     """Reads what the pipeline wrote in `output`, and writes beside it. Returns the tables' names."""
     facts = Facts.read(study, output)
-    sections = [section for make in SECTIONS if (section := make(facts))]
-    tables = [block for section in sections for block in section.blocks if isinstance(block, Table)]
-    page = render_page(posixpath.basename(study.folder), facts, sections)
+    with ThreadPoolExecutor(1) as pool:
+        search = pool.submit(pack_lexicon, facts) if facts.entries else None
+        sections = [section for make in SECTIONS if (section := make(facts))]
+        tables = [block for section in sections for block in section.blocks if isinstance(block, Table)]
+        _write_figures(facts, tables, output)
+    page = render_page(posixpath.basename(study.folder), facts, sections, search.result() if search else None)
     storage.write_bytes(storage.join(output, layout.REPORT), b"".join(map(str.encode, page)))
-    figures = json.dumps(_figures(facts, tables), ensure_ascii=False, allow_nan=False)
-    storage.write_bytes(storage.join(output, layout.REPORT_FIGURES), figures.encode())
+    return [table.name for table in tables]
+
+
+def _write_figures(facts: Facts, tables: Sequence[Table], output: str) -> None:
+    figures = orjson.dumps(_figures(facts, tables), option=orjson.OPT_SERIALIZE_NUMPY)
+    storage.write_bytes(storage.join(output, layout.REPORT_FIGURES), figures)
     stamp = {"build": facts.metadata["build"], "simulated": facts.metadata["simulated"]}
     for table in tables:
         keys = table.keys
         rows = ([*map(row.get, keys), *stamp.values()] for row in table.rows)
         storage.write_bytes(storage.join(output, table.path), csv_bytes([*keys, *stamp], rows))
-    return [table.name for table in tables]
 
 
 def _figures(facts: Facts, tables: Sequence[Table]) -> dict[str, Any]:
     def described(table: Table) -> dict[str, Any]:
         keys = table.keys
-        rows = [{key: row.get(key) for key in keys} for row in table.rows]
+        rows = [row if list(row) == keys else {key: row.get(key) for key in keys} for row in table.rows]
         return {"title": table.title, "note": table.note, "rows": rows}
 
     return {
@@ -58,6 +67,6 @@ def remove_stale_tables(study: Study, keep: Collection[str]) -> None:
 def _earlier_tables(study: Study) -> Collection[str]:
     path = study.existing(layout.REPORT_FIGURES)
     try:
-        return list(json.loads(storage.read_bytes(path))["tables"]) if path else []
+        return list(orjson.loads(storage.read_bytes(path))["tables"]) if path else []
     except (ValueError, LookupError, TypeError):
         return []

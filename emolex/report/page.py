@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from emolex.report.facts import Facts
 from emolex.report.parts import KIND, Column, Kind, Row, Section, Table, label, shown
-from emolex.report.search import pack_lexicon
+from emolex.report.search import Search
 from emolex.report.sections.summary import headlines
 from emolex.transforms.files import storage
 
@@ -29,7 +29,7 @@ class _Cell(NamedTuple):
     paper_width: int = 0  # Of the column's longest, so that our figures line up.
 
 
-def render_page(name: str, facts: Facts, sections: Sequence[Section]) -> Iterator[str]:
+def render_page(name: str, facts: Facts, sections: Sequence[Section], search: Search | None) -> Iterator[str]:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "assets"),
         autoescape=True,
@@ -46,7 +46,7 @@ def render_page(name: str, facts: Facts, sections: Sequence[Section]) -> Iterato
         language=facts.settings.language.replace("_", "-"),
         headlines=headlines(facts),
         sections=sections,
-        search=pack_lexicon(facts) if facts.entries else None,
+        search=search,
         rows_shown=_ROWS_SHOWN,
         rows_printed=_ROWS_PRINTED,
         chart_js=Markup(storage.read_bytes(_CHART_JS).decode()),

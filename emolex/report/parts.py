@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from emolex.schemas import layout
@@ -69,13 +70,13 @@ class Table:
     def path(self) -> str:
         return f"{layout.REPORT_TABLES}/{self.name}.csv"
 
-    @property
+    @cached_property
     def keys(self) -> list[str]:
         """Each column, followed by the paper's where there is one."""
-        keys = []
+        keys, present = [], set().union(*self.rows)
         for column in self.columns:
             paper = f"paper_{column.key}"
-            keys += [column.key, paper] if any(paper in row for row in self.rows) else [column.key]
+            keys += [column.key, paper] if paper in present else [column.key]
         return keys
 
 

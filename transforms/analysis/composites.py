@@ -13,7 +13,7 @@ from emolex.transforms.batches import Batch, Summary
 from emolex.transforms.columns import sum_by_key
 from emolex.transforms.files import stored
 from emolex.transforms.lexicon.composites import Lexicon
-from emolex.transforms.wiring import Stage, merged, step
+from emolex.transforms.wiring import Stage, merged, overlapped, step
 
 
 class TallyBuild(Stage):
@@ -30,7 +30,7 @@ class TallyBuild(Stage):
 
     def expand(self, lexicon: PCollection[Lexicon]) -> PCollection[Summary]:
         parts = [
-            lexicon | "Entries" >> step(_tally_lexicon, self._terms),
+            lexicon | "Entries" >> overlapped(_tally_lexicon, self._terms),
             self._buckets | "Assignments" >> step(_tally_assignments),
             self._workers | "Workers" >> step(_tally, tallies.tally_workers),
         ]

@@ -19,7 +19,7 @@ from emolex.schemas.questionnaire import Questionnaire
 from emolex.transforms.columns import SEPARATOR, Ints, column, join_text, numbers
 from emolex.transforms.text import fold_all, hash_all, is_ascii
 
-BUCKET_ROWS = 125_000
+BUCKET_ROWS = 200_000
 
 
 def split_into_buckets(

@@ -25,7 +25,7 @@ from emolex.transforms.files.sheets import Layout, Sheet, read_sheets, suffix_of
 from emolex.transforms.participants import avro_files
 from emolex.transforms.threads import map_ahead
 
-BATCH_ROWS = 100_000
+BATCH_ROWS = 80_000
 BATCH_BYTES = 256 << 20
 # A row's number is its task, its batch in the task and its place in the batch.
 PLACE_BITS = 24

@@ -18,7 +18,7 @@ from emolex.transforms.files import storage
 from emolex.transforms.files.stored import Metadata
 from emolex.transforms.quality.composites import Filtered
 from emolex.transforms.threads import THREADS, map_ahead
-from emolex.transforms.wiring import Stage, merged, overlapped, step
+from emolex.transforms.wiring import Stage, last_cue, merged, overlapped, step
 
 
 class Workers(Batch):
@@ -49,7 +49,7 @@ class WriteAssignments(Stage):
     def expand(self, answers: PCollection[Answers]) -> PCollection[None]:
         path, scratch, questionnaire = self._path, self._scratch, self._questionnaire
 
-        def write(metadata: Metadata, batches: list[int], verdicts: dict[int, bytes]) -> None:
+        def write(_: bytes, metadata: Metadata, batches: list[int], verdicts: dict[int, bytes]) -> None:
             in_hand = {batch: verdicts.get(batch, b"") for batch in batches}
             write_assignments(path, scratch, in_hand, questionnaire, metadata)
 
@@ -59,7 +59,8 @@ class WriteAssignments(Stage):
             | "ByBatch" >> beam.GroupByKey()
             | "Join" >> step(_join_verdicts)
         )
-        return self._metadata | "Write" >> overlapped(write, AsList(batches), AsDict(verdicts))
+        sides = AsSingleton(self._metadata), AsList(batches), AsDict(verdicts)
+        return last_cue(answers.pipeline) | "Write" >> overlapped(write, *sides)
 
 
 class SummariseWorkers(Stage):

@@ -97,7 +97,7 @@ class CompareMethods(Stage):
         self._entries, self._questions = entries, questionnaire.graded
 
     def expand(self, lexicon: PCollection[Lexicon]) -> PCollection[Metadata]:
-        return lexicon | "Compare" >> step(_compare, AsList(self._entries), self._questions)
+        return lexicon | "Compare" >> overlapped(_compare, AsList(self._entries), self._questions)
 
 
 def _compare(lexicon: Lexicon, parts: list[Entries], questions: tuple[str, ...]) -> Metadata:

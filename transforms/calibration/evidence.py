@@ -51,7 +51,7 @@ def gather_evidence(ratings: Ratings, model: Model, *, trust_peers: bool = True)
     """Where an entry has gold scores, they stand in for the peers."""
     rows = Pooled(ratings, model)
     doubt = 1 / (1 / model.signal[:, None] + (rows.entry_precision[ratings.entry] - rows.precision))
-    peers = (rows.entry_vote.take(ratings.entry, 1) - rows.vote) * doubt * trust_peers
+    peers = (rows.entry_vote.take(ratings.entry, 1) - rows.vote) * doubt if trust_peers else 0 * doubt
     if ratings.gold is not None:
         at = ~np.isnan(ratings.gold).all(axis=0)
         gold = ratings.gold[:, at] - model.mean[:, None]
@@ -64,7 +64,7 @@ def gather_evidence(ratings: Ratings, model: Model, *, trust_peers: bool = True)
     peers_square = dots(peers, peers)
     counts = [np.ones(len(ratings.entry)), peers_square > 0, ratings.right, ratings.wrong]
     series = [*counts, dots(said, said), dots(said, peers), peers_square, *said, *peers]
-    by_worker = to_whole(sums_by(ratings.worker, series, len(ratings.worker_keys)))
+    by_worker = sums_by(ratings.worker, series, len(ratings.worker_keys), whole=True)
 
     honest = on_grid(model.raters.kind[rows.rater, HONEST]) * ~ratings.wrong
     noise = model.raters.noise[rows.rater]
@@ -72,7 +72,8 @@ def gather_evidence(ratings: Ratings, model: Model, *, trust_peers: bool = True)
     square, slope = dots(miss, miss) / noise, dots(miss, peers)
     truth = (rows.entry_vote * rows.entry_doubt).take(ratings.entry, 1)
     standard = on_grid((rows.unbiased - rows.gain * truth) * np.sqrt(honest / noise))
-    unsure = on_grid(rows.entry_doubt) @ np.bincount(ratings.entry, on_grid(honest / noise * rows.gain**2))
+    trust = np.bincount(ratings.entry, on_grid(honest / noise * rows.gain**2))
+    unsure = on_grid(rows.entry_doubt.copy()) @ trust
     by_row = {
         "honest": honest,
         "own_pairs": rows.precision**2,

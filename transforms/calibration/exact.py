@@ -3,7 +3,7 @@
 Every sum is then exact, so that neither row order nor bucketing can change a result.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,10 @@ _SHIFT = 1.5 * 2.0**52 / _GRID  # Adding this to a float64 pushes everything fin
 
 
 def on_grid(values: Array) -> Array:
-    rounded = values + _SHIFT
-    rounded -= _SHIFT
-    return rounded
+    """Rounds in place."""
+    values += _SHIFT
+    values -= _SHIFT
+    return values
 
 
 def to_whole(values: Array) -> Array:
@@ -29,9 +30,12 @@ def from_whole(values: Array) -> Array:
     return values / _GRID**2
 
 
-def sums_by(groups: Array, series: Iterable[Array], size: int) -> Array:
-    """A row of sums by group for each series."""
-    return np.array([np.bincount(groups, values, size) for values in series], dtype=float)
+def sums_by(groups: Array, series: Sequence[Array], size: int, *, whole: bool = False) -> Array:
+    """A row of sums by group for each series; with `whole`, as `to_whole` gives them."""
+    sums = np.empty((len(series), size), np.int64 if whole else float)
+    for row, values in zip(sums, series, strict=True):
+        np.multiply(np.bincount(groups, values, size), _GRID**2 if whole else 1, row, casting="unsafe")
+    return sums
 
 
 def dots(left: Array, right: Array) -> Array:

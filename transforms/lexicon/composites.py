@@ -10,9 +10,10 @@ from emolex.schemas import tables
 from emolex.schemas.questionnaire import Questionnaire
 from emolex.transforms.answers.composites import Bucket
 from emolex.transforms.batches import Batch, Summary
+from emolex.transforms.files import stored
 from emolex.transforms.lexicon.consolidation import assemble_lexicon, consolidate
 from emolex.transforms.lexicon.overrides import Override, apply_overrides, record_overrides
-from emolex.transforms.wiring import ReadTable, Stage, bump, overlapped, step
+from emolex.transforms.wiring import Stage, bump, last_cue, overlapped, step
 
 
 class Entries(Batch):
@@ -44,8 +45,8 @@ class AssembleLexicon(Stage):
         self._schema, self._terms = tables.lexicon_schema(questionnaire, calibrated=calibrated), terms
 
     def expand(self, entries: PCollection[Entries]) -> PCollection[Lexicon]:
-        terms = entries.pipeline | "Terms" >> ReadTable(self._terms, tables.TERMS)
-        return terms | "Assemble" >> step(_assemble, AsList(entries), self._schema)
+        assemble = overlapped(_assemble, AsList(entries), self._terms, self._schema)
+        return last_cue(entries.pipeline) | "Assemble" >> assemble | "Count" >> step(_count)
 
 
 class Overridden(NamedTuple):
@@ -81,7 +82,11 @@ def _consolidate(bucket: Bucket, questionnaire: Questionnaire, seed: int) -> Ent
     return Entries(consolidate(bucket.rows, questionnaire, seed))
 
 
-def _assemble(terms: Summary, parts: list[Entries], schema: pa.Schema) -> Lexicon:
-    table = assemble_lexicon([part.table for part in parts], terms.table, schema)
-    bump("entries", len(table))
-    return Lexicon(table)
+def _assemble(_: bytes, parts: list[Entries], path: str | None, schema: pa.Schema) -> Lexicon:
+    terms = stored.read_table(path, tables.TERMS.names) if path else tables.TERMS.empty_table()
+    return Lexicon(assemble_lexicon([part.table for part in parts], terms, schema))
+
+
+def _count(lexicon: Lexicon) -> Lexicon:
+    bump("entries", len(lexicon.table))
+    return lexicon

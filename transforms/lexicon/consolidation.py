@@ -83,7 +83,9 @@ def assemble_lexicon(parts: Sequence[pa.Table], terms: pa.Table, schema: pa.Sche
     # A column at a time, so that the table is not held three times over.
     columns = map_ahead(lambda name: column(entries, name).take(order), entries.column_names)
     lexicon = pa.table(list(columns), names=entries.column_names)
-    places = pc.index_in(entry_keys(lexicon), entry_keys(terms)).fill_null(len(terms))
+    places = np.zeros(len(lexicon), np.intp)
+    if len(terms):
+        places = pc.index_in(entry_keys(lexicon), entry_keys(terms)).fill_null(len(terms))
     for name, unknown in (("pos", ""), ("sets", [])):
         cells = pa.concat_arrays([column(terms, name), pa.array([unknown], terms[name].type)])
         lexicon = lexicon.append_column(name, cells.take(places))
