@@ -13,9 +13,11 @@ U = TypeVar("U")
 THREADS = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
-def map_ahead(function: Callable[[T], U], items: Iterable[T], ahead: int = THREADS) -> Iterator[U]:
+def map_ahead(
+    function: Callable[[T], U], items: Iterable[T], ahead: int = THREADS, threads: int = THREADS
+) -> Iterator[U]:
     """`map` on threads, in order, with at most `ahead` results in hand."""
-    pool = ThreadPoolExecutor(THREADS)
+    pool = ThreadPoolExecutor(threads)
     pending: deque[Future[U]] = deque()
     try:
         for item in items:

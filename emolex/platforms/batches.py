@@ -72,6 +72,7 @@ def _check_built(study: Study) -> None:
     """Answers that no build has counted would be bought twice."""
     built = study.existing(layout.ASSIGNMENTS)
     counted = set(stored.read_metadata(built).get("inputs", {}).get("answers", ()) if built else ())
-    for file in gather_answers(study).files:
-        if storage.sha256(file.path) not in counted:
-            raise error_at(file.path, None, "its answers are not counted yet; run `emolex build` first")
+    paths = [file.path for file in gather_answers(study).files]
+    for path, digest in zip(paths, storage.for_each(storage.sha256, paths), strict=True):
+        if digest not in counted:
+            raise error_at(path, None, "its answers are not counted yet; run `emolex build` first")

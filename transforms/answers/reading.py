@@ -122,18 +122,18 @@ def _typed_parts(task: ReadTask, settings: Settings) -> Iterator[pa.Table]:
 
 def _read_files(files: Iterable[storage.File], settings: Settings) -> Iterator[_Part]:
     for from_survey, group in itertools.groupby(files, key=lambda file: avro_files.is_ours(file.path)):
-        if not from_survey:
+        if from_survey:
+            yield from _read_surveys_files(list(group), settings)
+        else:
             yield from (part for file in group for part in _read_file(file, settings))
-            continue
-        for sheet in avro_files.read_together(_as_they_are_read(group), _plain_layout(settings)):
-            _check_columns(sheet, settings.questionnaire.names)
-            yield _Part(sheet, DayOrder(partial(list, [sheet]), settings.answers.day_first), False)
 
 
-def _as_they_are_read(files: Iterable[storage.File]) -> Iterator[str]:
-    for file in files:
-        yield file.path
-        progress.advance(file.size)
+def _read_surveys_files(files: Sequence[storage.File], settings: Settings) -> Iterator[_Part]:
+    sizes = {file.path: file.size for file in files}
+    for sheet in avro_files.read_together(list(sizes), _plain_layout(settings)):
+        _check_columns(sheet, settings.questionnaire.names)
+        yield _Part(sheet, DayOrder(partial(list, [sheet]), settings.answers.day_first), False)
+        progress.advance(sum(sizes.pop(path, 0) for path in set(sheet.sources)))
 
 
 def _plain_layout(settings: Settings) -> Layout:

@@ -17,7 +17,6 @@ from emolex.transforms.columns import sum_by_key
 from emolex.transforms.files import storage
 from emolex.transforms.files.stored import Metadata
 from emolex.transforms.quality.composites import Filtered
-from emolex.transforms.threads import THREADS, map_ahead
 from emolex.transforms.wiring import Stage, last_cue, merged, overlapped, step
 
 
@@ -116,5 +115,6 @@ def _assemble(_: bytes, workload: Summary | None, facts: list[Summary]) -> Worke
 def _describe(
     workers: Workers, note: Metadata, inputs: Sequence[tuple[str, str]], model: Metadata | None
 ) -> Metadata:
-    digests = map_ahead(lambda each: (each[0], storage.sha256(each[1])), inputs, 4 * THREADS)
+    kinds, paths = [kind for kind, _ in inputs], [path for _, path in inputs]
+    digests = zip(kinds, storage.for_each(storage.sha256, paths), strict=True)
     return describe_build(workers.table, note | ({"model": model} if model else {}), digests)

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, cast
 from emolex.schemas.errors import error_at
 
 SCHEME = "gs://"
+CONNECTIONS = 10  # As many as the client keeps open.
 _READ_AHEAD = 16 << 20
 
 Found = tuple[str, int, str]

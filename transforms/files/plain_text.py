@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, BinaryIO, NamedTuple, cast
+from typing import BinaryIO, NamedTuple, cast
 
 import numpy as np
 import webencodings
@@ -23,18 +23,12 @@ class Block(NamedTuple):
     line_count: int  # Of lines that have their end.
 
 
-class _Inflated(igzip.GzipFile):
-    def readinto(self, buffer: Any) -> int:
-        """The inherited one inflates into a new buffer, and copies that."""
-        return self._buffer.readinto(buffer)  # type: ignore[attr-defined, no-any-return]
-
-
 @contextmanager
 def open_inflated(path: str) -> Iterator[BinaryIO]:
     """A file's bytes, inflated if its name ends in `.gz`."""
     with storage.open_file(path) as stream:
         try:
-            yield cast(BinaryIO, _Inflated(fileobj=stream)) if is_gzipped(path) else stream
+            yield cast(BinaryIO, igzip.GzipFile(fileobj=stream)) if is_gzipped(path) else stream
         except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
             raise error_at(path, None, f"truncated or corrupt ({error}); fetch it again") from None
 

@@ -8,13 +8,16 @@ import os
 import posixpath
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, NamedTuple, TypeVar, cast
 
 from emolex.schemas.errors import error_at
 from emolex.transforms.files import bucket
+from emolex.transforms.threads import map_ahead
+
+T = TypeVar("T")
 
 # Installed data has the same name on every worker, wherever its package is.
 PACKAGE = "package://"
@@ -104,6 +107,13 @@ def read_bytes(path: str) -> bytes:
 def sha256(path: str) -> str:
     with open_file(path) as stream:
         return hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()
+
+
+def for_each(function: Callable[[str], T], paths: Sequence[str]) -> Iterator[T]:
+    """`map`, with several files under way in a bucket, where a small one's time is all waiting."""
+    if any(map(is_remote, paths)):
+        return map_ahead(function, paths, 2 * bucket.CONNECTIONS, bucket.CONNECTIONS)
+    return map(function, paths)
 
 
 @contextmanager

@@ -1,11 +1,12 @@
 """The survey's files in `answers/`. Only `emolex forget` ever changes one."""
 
+import io
 import itertools
 import posixpath
 import re
 import time
 import uuid
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -43,17 +44,23 @@ def write_answers(path: str, records: Sequence[Record]) -> None:
 
 
 def read_answers(path: str) -> Iterator[Record]:
+    """Fetches the file now, and decodes it as its records are asked for."""
+    return _records(path, storage.read_bytes(path))
+
+
+def _records(path: str, data: bytes) -> Iterator[Record]:
     import fastavro
 
-    with storage.open_file(path) as stream, damage_reported(path, "Avro"):
-        reader: Any = fastavro.reader(stream)
+    with damage_reported(path, "Avro"):
+        reader: Any = fastavro.reader(io.BytesIO(data))
         if reader.writer_schema["fields"]:  # Anything but records is damage.
             yield from reader
 
 
-def read_together(paths: Iterable[str], layout: Layout) -> Iterator[Sheet]:
+def read_together(paths: Sequence[str], layout: Layout) -> Iterator[Sheet]:
     """The survey writes thousands of files with a few rows each, so a sheet holds many of them."""
-    rows = ((record, path, line) for path in paths for line, record in enumerate(read_answers(path), 1))
+    files = zip(paths, storage.for_each(read_answers, paths), strict=True)
+    rows = ((record, path, line) for path, records in files for line, record in enumerate(records, 1))
     for names, alike in itertools.groupby(rows, key=lambda row: tuple(row[0])):
         while part := list(itertools.islice(alike, AVRO_ROWS)):
             records, sources, lines = zip(*part, strict=True)

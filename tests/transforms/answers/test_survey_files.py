@@ -18,7 +18,7 @@ def name(number):
 def write(folder, number, *answers):
     ids = {"term": "sea", "sense": "", "hit_id": "", "assignment_id": "", "expected_choice": ""}
     records = [{"worker_id": "w", **ids, "seconds": 1.0, "submitted_at": WHEN, **each} for each in answers]
-    avro_files.write_answers(str(folder / name(number)), records)
+    avro_files.write_answers(f"{folder}/{name(number)}", records)
 
 
 @pytest.mark.parametrize("size", [2, 1000])
@@ -48,6 +48,14 @@ def test_an_error_names_the_rows_own_file(tmp_path, answers, problem):
     write(tmp_path, 1, {"joy": 0}, {"joy": 0})
     write(tmp_path, 2, *answers)
     assert refusal(tmp_path, questions=("joy",)).startswith(name(2) + problem)
+
+
+def test_files_fetched_side_by_side_from_a_bucket_keep_their_order(bucket):
+    for number in range(45):
+        write(bucket, number, {"joy": number % 4})
+    assert read(bucket, "file", "joy", questions=("joy",)) == [
+        (f"{bucket}/{name(number)}", number % 4) for number in range(45)
+    ]
 
 
 def test_a_file_cut_short_is_named(tmp_path):
