@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from emolex.schemas.errors import error_at, quoted
+from emolex.transforms import progress
 from emolex.transforms.columns import Ints, first_true, numbers
 from emolex.transforms.files import binary_tables, plain_text
 from emolex.transforms.files.sheets import HEADER_SEARCH, Layout, Sheet, read_sheets, suffix_of
@@ -41,15 +42,17 @@ def read_count_table(path: str) -> Iterator[tuple[pa.Array, Ints]]:
         rows, total, last = rows + len(last[1]), total + sum(last[1].tolist()), part
     terms, counts = last
     *above, count = counts.tolist()
-    has_total = _is_total(terms[-1].as_py(), count, total + sum(above), rows + len(above))
-    yield (terms[:-1], counts[:-1]) if has_total else last
+    if _is_total(terms[-1].as_py(), count, total + sum(above), rows + len(above)):
+        progress.notice(f"{path}: the last row, {quoted(terms[-1])}, is taken for the total of the others.")
+        last = terms[:-1], counts[:-1]
+    yield last
 
 
 def _is_total(label: str, count: int, sum_above: int, rows_above: int) -> bool:
     """The label alone cannot tell: "total" is a word too, and each language has its own."""
     named, many = bool(_TOTAL.fullmatch(label)), rows_above > _FEW_ROWS
-    if named and many:  # A spreadsheet may have rounded it, or it may count rows since deleted.
-        return count >= 0.99 * sum_above > 0
+    if named and many:  # A spreadsheet may have rounded it.
+        return abs(count - sum_above) < 0.01 * sum_above
     return (named or many) and count == sum_above > 0
 
 

@@ -3,11 +3,12 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import resources
 
 from emolex.schemas.errors import error_at, quoted
+from emolex.transforms import progress
 from emolex.transforms.files import binary_tables, storage
 from emolex.transforms.files.plain_text import read_text
 from emolex.transforms.files.sheets import HEADER_SEARCH, Layout, read_sheets, suffix_of
@@ -65,8 +66,8 @@ def read_list(path: str) -> frozenset[str]:
         else:
             lines = read_text(path).split("\n")
         typed = suffix == "txt"
-        if not _is_table(lines, may_be_one_column=not typed) and not _has_title(path, lines, typed=typed):
-            return _terms(path, lines)
+        if not _is_table(lines, may_be_one_column=not typed):
+            return _terms(path, _without_header_under_title(path, lines, typed=typed))
     sheets = read_sheets(path, _TERM_COLUMN)
     return _terms(path, (term for sheet in sheets for term in sheet.text("term").to_pylist()))
 
@@ -80,23 +81,24 @@ def _is_table(lines: Iterable[str], *, may_be_one_column: bool) -> bool:
     return any("term" in _TERM_COLUMN.names(cells) for cells in headers) or 1 < len(wide) == len(rows)
 
 
-def _has_title(path: str, lines: Sequence[str], *, typed: bool) -> bool:
-    """Whether a lone "word" or "term" near the top is a header under a title, and not one of the terms.
+def _without_header_under_title(path: str, lines: list[str], *, typed: bool) -> list[str]:
+    """Leaves out a lone "word" or "term" near the top, if the lines above it read as a title.
 
-    There are two signs: the lines above it read as a title, and it stands out from its neighbours.
-    A `typed` list seldom has a header, so it needs both.
+    Those stay: a title is in no thesaurus, and a term such as "Red Cross" must not be lost.
+    A `typed` list seldom has a header, so there it must also stand out from its neighbours.
     """
     top = [line.strip(' ,;\t"') for line in lines[:HEADER_SEARCH]]
     at = next((at for at, name in enumerate(_TERM_COLUMN.names(top)) if name), 0)
     above, below = [line for line in top[:at] if line and not line.startswith("#")], top[at + 1 :]
     if not 0 < len(above) <= _TITLE_LINES or not any(below):
-        return False
+        return lines
     titled = all(line.endswith(":") or (" " in line and not line[0].islower()) for line in above)
     stands_out = bool(below[0]) and (not top[at - 1] or (top[at][0].isupper() and below[0].islower()))
-    if stands_out and not titled and not typed:
-        cure = "if it is the header, delete the lines above it; if it is a term, move it to the end"
-        raise error_at(path, at + 1, f"{quoted(top[at])} may be a header under a title; {cure}")
-    return titled and (stands_out or not typed)
+    if not titled or (typed and not stands_out):
+        return lines
+    cure = "If it is a term, move it to the end."
+    progress.notice(f"{path}, line {at + 1}: {quoted(top[at])} is taken for a header. {cure}")
+    return lines[:at] + lines[at + 1 :]
 
 
 def default_exclusions() -> frozenset[str]:

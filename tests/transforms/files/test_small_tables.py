@@ -98,6 +98,7 @@ def test_a_total_is_no_word(tmp_path, name, label):
         (2, "total,2001", True),
         (2, "cat,2000", True),
         (20, "total,900", True),
+        (20, "total,90000", True),
         (20, "the,20001", True),
         (20, "Summe,20000", False),
         (123, "Total,1.22E+05", False),
@@ -112,8 +113,9 @@ def test_a_total_is_told_by_its_count(tmp_path, rows, last, is_word):
 @pytest.mark.parametrize(
     "title", [[["For the pilot"], []], [["Pilot words, 2027"], ["By A. Name"]], [["Mine:"]]]
 )
-def test_a_title_above_one_column_is_no_word(tmp_path, name, title):
-    assert read_list(saved(tmp_path, name, [*title, ["Word"], ["café"], ["term"]])) == {"café", "term"}
+def test_a_header_under_a_title_is_no_word_and_nothing_above_it_is_lost(tmp_path, name, title):
+    found = read_list(saved(tmp_path, name, [*title, ["Word"], ["café"], ["term"]]))
+    assert found == {"café", "term", *(row[0].lower() for row in title if row)}
 
 
 @pytest.mark.parametrize(
@@ -121,18 +123,13 @@ def test_a_title_above_one_column_is_no_word(tmp_path, name, title):
     [
         ("a.csv", "ice cream\nword\ncat"),
         ("a.csv", "Dog\n\nWord\n\nCat"),
+        ("a.csv", "love\nhate\n\nword\njoy"),
         ("a.txt", "dog\n\nword\ncat"),
         ("a.txt", "New York\nword\ncat"),
     ],
 )
 def test_terms_above_the_word_word_are_no_title(tmp_path, name, text):
     assert read_list(put(tmp_path, name, text)) == set(text.lower().split("\n")) - {""}
-
-
-def test_a_doubtful_title_is_asked_about(tmp_path):
-    assert read_list(put(tmp_path, "a.csv", "My list\nword\ncat\n")) == {"cat"}
-    with pytest.raises(EmolexError, match="line 3: 'word' may be a header under a title; if it is"):
-        read_list(put(tmp_path, "a.csv", "Pilot\n\nword\ncat\n"))
 
 
 def test_counts_after_a_space(tmp_path):
