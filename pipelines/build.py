@@ -14,7 +14,7 @@ from emolex.transforms.audit.composites import DescribeBuild, SummariseWorkers, 
 from emolex.transforms.calibration.composites import Calibrate, CompareMethods
 from emolex.transforms.files.storage import File, join
 from emolex.transforms.files.stored import Metadata
-from emolex.transforms.lexicon.composites import ApplyOverrides, AssembleLexicon, Consolidate
+from emolex.transforms.lexicon.composites import ApplyOverrides, AssembleLexicon, Consolidate, WriteLexicon
 from emolex.transforms.lexicon.overrides import Override
 from emolex.transforms.quality.composites import FilterAssignments
 from emolex.transforms.wiring import WriteTable
@@ -62,7 +62,7 @@ def build_lexicon(pipeline: beam.Pipeline, inputs: BuildInputs, output: str, not
     tallies = lexicon | TallyBuild(buckets, workers, inputs.terms)
 
     metadata = workers | DescribeBuild(note, inputs.paths, model)
-    lexicon | "WriteLexicon" >> WriteTable(join(output, layout.LEXICON), metadata)
+    lexicon | WriteLexicon(join(output, layout.LEXICON), metadata)
     workers | "WriteWorkers" >> WriteTable(join(output, layout.WORKERS), metadata)
     tallies | "WriteTallies" >> WriteTable(join(output, layout.TALLIES), methods)
     answers | WriteAssignments(

@@ -113,11 +113,12 @@ class Excerpt(Batch):
     """Rows of a larger batch. Where that waits on disk, an excerpt is stored as a mask over it."""
 
     def __init__(self, table: pa.Table) -> None:
+        super().__init__(None)
         self._whole, self.rows = Batch(table), Rows(table)
 
     @classmethod
     def _of(cls, whole: Batch, rows: Rows) -> Self:
-        excerpt = cls.__new__(cls)
+        excerpt = cls(rows.whole)
         excerpt._whole, excerpt.rows = whole, rows
         return excerpt
 

@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from emolex.schemas.questionnaire import LEVELS
 from emolex.transforms.text import fold_all
 
 Mask = NDArray[np.bool_]
@@ -62,10 +61,10 @@ def count_votes(groups: Ints, group_count: int, answers: Ints, option_count: int
 
 
 def strongest_majority(votes: Ints) -> Ints:
-    """The most chosen level in each row of counts. A tie goes to the stronger."""
+    """The most chosen of the four levels in each row of counts. A tie goes to the stronger."""
     # With each level in the low bits of its count, one maximum finds both. `argmax` is slow on short rows.
-    ranks = (counts * len(LEVELS) + level for level, counts in enumerate(votes.T))
-    strongest: Ints = functools.reduce(np.maximum, ranks) & (len(LEVELS) - 1)
+    ranks = (counts << 2 | level for level, counts in enumerate(votes.T))
+    strongest: Ints = functools.reduce(np.maximum, ranks) & 3
     return strongest
 
 

@@ -54,7 +54,7 @@ class _Step(beam.DoFn):
 
     def _outputs(self, *args: Any) -> Any:
         result = self._function(*args)
-        return result if inspect.isgenerator(result) else [result]
+        return result if inspect.isgenerator(result) else [] if result is None else [result]
 
 
 class _Overlapped(_Step):
@@ -74,7 +74,7 @@ class _Overlapped(_Step):
 
 
 def step(function: Callable[..., Any], *args: Any) -> beam.ParDo:
-    """`Map`, or `FlatMap` of a generator, with the output type of its annotation. Quicker to set up."""
+    """`Map`, or `FlatMap` of a generator, but quicker to set up. A result of None is no element."""
     return _typed(beam.ParDo(_Step(function), *args), function)
 
 
@@ -122,10 +122,11 @@ class WriteTable(Stage):
 
     def expand(self, batch: PCollection[Batch]) -> PCollection[None]:
         note = AsSingleton(self._metadata) if isinstance(self._metadata, PCollection) else self._metadata
-        return batch | "Write" >> overlapped(_write_table, self._path, note)
+        write = step(_write_table, AsSingleton(batch), self._path, note)
+        return batch.pipeline | beam.Impulse() | "Write" >> write
 
 
-def _write_table(only: Batch, path: str, metadata: stored.Metadata) -> None:
+def _write_table(_: bytes, only: Batch, path: str, metadata: stored.Metadata) -> None:
     stored.write_table(path, only.table, metadata)
 
 

@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 
 import apache_beam as beam
+import pyarrow as pa
 import pytest
 from apache_beam.typehints import TypeCheckError
 
@@ -41,3 +42,16 @@ def test_the_manuals_example_runs_and_its_counters_equal_the_audit(demo):
         row["verdict"] for row in judge(read_csv(demo / "answers" / "simulated.csv"), PAPER_QUESTIONS)
     ]
     assert counters == Counter(verdicts)
+
+
+@pytest.mark.parametrize("count", [0, 2])
+def test_a_table_is_written_only_from_exactly_one_batch(tmp_path, count):
+    def batch(number: int) -> transforms.Summary:
+        return transforms.Summary(pa.table({"n": [number]}))
+
+    pipeline = beam.Pipeline("FnApiRunner")
+    batches = pipeline | beam.Create(range(count)).with_output_types(int) | beam.Map(batch)
+    batches | transforms.WriteTable(str(tmp_path / "a.parquet"), {})
+    with pytest.raises(Exception, match=r"more than one element|EmptySideInput"):
+        pipeline.run()
+    assert not list(tmp_path.iterdir())

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emolex.transforms.calibration.exact import Array, dots, on_grid, sums_by, to_whole
+from emolex.transforms.calibration.exact import Array, dots, snap, sums_by, to_whole
 from emolex.transforms.calibration.model import HONEST, Model, Ratings
 
 COUNTS = 7  # The rows of `Evidence.by_worker` before those for each axis.
@@ -36,12 +36,12 @@ class Pooled:
         self.gain = raters.gain[self.rater]
         # Whoever chose the wrong word may have rated another sense. The row says something only about them.
         weight = raters.weight[self.rater] * ~ratings.wrong
-        self.precision = on_grid(weight * self.gain)
+        self.precision = snap(weight * self.gain)
         self.answer = model.basis @ ratings.levels.astype(float)
-        self.answer -= on_grid(model.basis @ model.mean)[:, None]
-        bias = on_grid(model.basis @ on_grid(raters.bias.take(known, 1)))
+        self.answer -= snap(model.basis @ model.mean)[:, None]
+        bias = snap(model.basis @ snap(raters.bias.take(known, 1)))
         self.unbiased = self.answer - bias.take(ratings.worker, 1)
-        self.vote = on_grid(self.unbiased * weight)
+        self.vote = snap(self.unbiased * weight)
         self.entry_vote = sums_by(ratings.entry, self.vote, ratings.entries)
         self.entry_precision = np.bincount(ratings.entry, self.precision, ratings.entries)
         self.entry_doubt = 1 / (1 / model.signal[:, None] + self.entry_precision)
@@ -55,25 +55,25 @@ def gather_evidence(ratings: Ratings, model: Model, *, trust_peers: bool = True)
     if ratings.gold is not None:
         at = ~np.isnan(ratings.gold).all(axis=0)
         gold = ratings.gold[:, at] - model.mean[:, None]
-        guess = on_grid(np.linalg.inv(model.basis)) @ on_grid(peers[:, at])
-        peers[:, at] = model.basis @ on_grid(np.where(np.isnan(gold), guess, gold))
+        guess = snap(np.linalg.inv(model.basis)) @ snap(peers[:, at])
+        peers[:, at] = model.basis @ snap(np.where(np.isnan(gold), guess, gold))
 
     # On these scaled axes, a row's distance from its peers is about equally variable in every direction.
     scale = (1 + model.doubt[:, None]) ** -0.5
-    said, peers = on_grid(rows.answer * scale), on_grid(peers * scale)
+    said, peers = snap(rows.answer * scale), snap(peers * scale)
     peers_square = dots(peers, peers)
     counts = [np.ones(len(ratings.entry)), peers_square > 0, ratings.right, ratings.wrong]
     series = [*counts, dots(said, said), dots(said, peers), peers_square, *said, *peers]
     by_worker = sums_by(ratings.worker, series, len(ratings.worker_keys), whole=True)
 
-    honest = on_grid(model.raters.kind[rows.rater, HONEST]) * ~ratings.wrong
+    honest = snap(model.raters.kind[rows.rater, HONEST]) * ~ratings.wrong
     noise = model.raters.noise[rows.rater]
-    miss = on_grid(rows.unbiased * scale - rows.gain * peers)
+    miss = snap(rows.unbiased * scale - rows.gain * peers)
     square, slope = dots(miss, miss) / noise, dots(miss, peers)
     truth = (rows.entry_vote * rows.entry_doubt).take(ratings.entry, 1)
-    standard = on_grid((rows.unbiased - rows.gain * truth) * np.sqrt(honest / noise))
-    trust = np.bincount(ratings.entry, on_grid(honest / noise * rows.gain**2))
-    unsure = on_grid(rows.entry_doubt.copy()) @ trust
+    standard = snap((rows.unbiased - rows.gain * truth) * np.sqrt(honest / noise))
+    trust = np.bincount(ratings.entry, snap(honest / noise * rows.gain**2))
+    unsure = snap(rows.entry_doubt.copy()) @ trust
     by_row = {
         "honest": honest,
         "own_pairs": rows.precision**2,
@@ -87,7 +87,7 @@ def gather_evidence(ratings: Ratings, model: Model, *, trust_peers: bool = True)
         "all_pairs": to_whole(rows.entry_precision**2).sum(),
         "agreement": to_whole(rows.entry_vote @ rows.entry_vote.T - rows.vote @ rows.vote.T),
         "scatter": to_whole(standard @ standard.T + np.diag(unsure)),
-        "doubt": to_whole(on_grid(doubt) @ honest),
+        "doubt": to_whole(snap(doubt) @ honest),
     }
     return Evidence(ratings.worker_keys, by_worker, totals)
 

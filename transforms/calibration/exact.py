@@ -15,8 +15,8 @@ _GRID = 2.0**10  # A value's resolution. A product of two has its square.
 _SHIFT = 1.5 * 2.0**52 / _GRID  # Adding this to a float64 pushes everything finer than the grid off its end.
 
 
-def on_grid(values: Array) -> Array:
-    """Rounds in place."""
+def snap(values: Array) -> Array:
+    """Moves these onto the grid, in place, and returns them."""
     values += _SHIFT
     values -= _SHIFT
     return values

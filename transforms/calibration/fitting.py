@@ -12,7 +12,7 @@ import numpy as np
 
 from emolex.transforms.calibration import kinds
 from emolex.transforms.calibration.evidence import Evidence, gather_evidence
-from emolex.transforms.calibration.exact import Array, from_whole, on_grid, sums_by
+from emolex.transforms.calibration.exact import Array, from_whole, snap, sums_by
 from emolex.transforms.calibration.model import HONEST, KINDS, TOP, Model, Raters, Ratings
 from emolex.transforms.calibration.scoring import score
 
@@ -71,7 +71,7 @@ def _axes(truth: Array, noise: Array, entries: float) -> tuple[Array, Array]:
     signal, turn = np.linalg.eigh(white @ truth @ white.T)
     signal = np.maximum(signal, 0.02)
     pull = _PRIOR_ENTRIES * len(signal) / (_PRIOR_ENTRIES * len(signal) + entries)
-    return on_grid(turn.T @ white), (1 - pull) * signal + pull * signal.mean()
+    return snap(turn.T @ white), (1 - pull) * signal + pull * signal.mean()
 
 
 def update(model: Model, evidence: Evidence) -> Model:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
-from apache_beam.pvalue import AsList, PCollection
+from apache_beam.pvalue import AsList, AsSingleton, PCollection
 
 from emolex.schemas import tables
 from emolex.schemas.questionnaire import Questionnaire
@@ -47,6 +47,21 @@ class AssembleLexicon(Stage):
     def expand(self, entries: PCollection[Entries]) -> PCollection[Lexicon]:
         assemble = overlapped(_assemble, AsList(entries), self._terms, self._schema)
         return last_cue(entries.pipeline) | "Assemble" >> assemble | "Count" >> step(_count)
+
+
+class WriteLexicon(Stage):
+    """`WriteTable` for what `AssembleLexicon` gave. That is always one batch, so it is not stored first."""
+
+    def __init__(self, path: str, metadata: PCollection[stored.Metadata]) -> None:
+        super().__init__()
+        self._path, self._metadata = path, metadata
+
+    def expand(self, lexicon: PCollection[Lexicon]) -> PCollection[None]:
+        return lexicon | "Write" >> overlapped(_write, self._path, AsSingleton(self._metadata))
+
+
+def _write(lexicon: Lexicon, path: str, metadata: stored.Metadata) -> None:
+    stored.write_table(path, lexicon.table, metadata)
 
 
 class Overridden(NamedTuple):
