@@ -158,7 +158,8 @@ def convert_answers(source, target):
 
 def write_as_the_survey(source, folder, each=40):
     """The same answers in the survey's own small files."""
-    options = pyarrow.csv.ConvertOptions(strings_can_be_null=True, true_values=["yes"], false_values=["no"])
+    words = {"null_values": [""], "true_values": ["yes"], "false_values": ["no"]}
+    options = pyarrow.csv.ConvertOptions(strings_can_be_null=True, **words)
     rows = pyarrow.csv.read_csv(source, convert_options=options).to_pylist()
     for start in range(0, len(rows), each):
         records = [row | {"assignment_id": uuid.uuid4().hex} for row in rows[start : start + each]]

@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 from emolex.schemas.errors import error_at
 from emolex.schemas.tables import COUNTS
 from emolex.transforms import progress
-from emolex.transforms.columns import Ints, numbers, sum_by_key
+from emolex.transforms.columns import Ints, Mask, numbers, sum_by_key
 from emolex.transforms.terms.count_tables import read_count_table
 from emolex.transforms.terms.ngram_files import Format, Shard, find_bad_line, format_of, read_blocks
 from emolex.transforms.terms.sieve import (
+    HEAD,
     Bytes,
     Sieve,
     beyond_ascii,
@@ -24,6 +25,7 @@ from emolex.transforms.terms.sieve import (
     first_words_of,
     line_offsets,
     spans,
+    word_counts,
 )
 from emolex.transforms.terms.tally import is_tagged, lengths_of, without_tags
 from emolex.transforms.text import fold_all, text_bytes, text_offsets
@@ -75,30 +77,32 @@ class _Counter:
 
     def scan(self, data: Bytes, size: int) -> None:
         offsets = line_offsets(data[:size])
-        if not self._can_sift(data, offsets):
+        if not (siftable := self._siftable(data, offsets)).any():
             self._parse(data, offsets)
             return
         words = first_words(data, offsets[:-1])
         wanted = self._vocabulary.sieve.passes(words)
         wanted |= beyond_ascii(words)  # The sieve knows only ASCII's letter cases.
+        if not siftable.all():
+            wanted |= ~siftable
         if len(rows := np.flatnonzero(wanted)):
             self._held.append(lines := cut(data, offsets[rows], offsets[rows + 1]))
             self._held_bytes += lines.nbytes
         if self._held_bytes >= _HELD_BYTES:
             self._parse_held()
 
-    def _can_sift(self, data: Bytes, offsets: Ints) -> bool:
-        """Whether the lines are well formed, and of a length whose tagged rows may be passed over."""
+    def _siftable(self, data: Bytes, offsets: Ints) -> Mask:
+        """Whether lines are well formed, and of a length whose tagged rows may be passed over.
+
+        Long lines are judged each by its start, and short ones all together.
+        """
+        if self._layout is Format.BOOKS_2020:
+            settled = np.array([length in self._untagged_lengths for length in range(HEAD + 1)])
+            return settled.take(word_counts(data, offsets))
         block, lines = data[: offsets[-1]], len(offsets) - 1
-        if self._layout is Format.BOOKS_2020:  # Long lines: it is quicker to look at the start of each.
-            tabs = numbers(pc.find_substring(spans(data, offsets), "\t"))
-            if tabs.min() <= 0:
-                return False
-            block = text_bytes(cut(data, offsets[:-1], offsets[:-1] + tabs))
-        elif np.count_nonzero(block == ord("\t")) != _TABS[self._layout] * lines:
-            return False
+        has_tabs = np.count_nonzero(block == ord("\t")) == _TABS[self._layout] * lines
         spaces, uneven = divmod(int(np.count_nonzero(block == ord(" "))), lines)
-        return not uneven and spaces + 1 in self._untagged_lengths
+        return np.array([has_tabs and not uneven and spaces + 1 in self._untagged_lengths])
 
     def _parse_held(self) -> None:
         if self._held:

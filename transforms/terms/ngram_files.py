@@ -12,10 +12,11 @@ from emolex.schemas.errors import error_at
 from emolex.transforms import progress
 from emolex.transforms.files import storage
 from emolex.transforms.files.plain_text import MAX_LINE, is_gzipped, open_inflated, too_long
+from emolex.transforms.terms.sieve import HEAD
 
 SHARD_BYTES = 64 << 20
 _BLOCK_BYTES = 1 << 20
-_SPARE = 16  # The scanner reads eight bytes at a time, past the end of a line too.
+_LONG_LINES_BLOCK_BYTES = 3 << 20  # Enough lines to be worth each call to NumPy.
 
 
 class Format(Enum):
@@ -66,7 +67,8 @@ def format_of(path: str) -> Format:
 
 def read_blocks(shard: Shard, layout: Format) -> Iterator[tuple[NDArray[np.uint8], int]]:
     """Yields one buffer again and again, with how many of its bytes are whole lines."""
-    buffer = bytearray(MAX_LINE + _BLOCK_BYTES + _SPARE)
+    block = _LONG_LINES_BLOCK_BYTES if layout is Format.BOOKS_2020 else _BLOCK_BYTES
+    buffer = bytearray(MAX_LINE + block + HEAD)
     view, data = memoryview(buffer), np.frombuffer(buffer, np.uint8)
     with open_inflated(shard.path) as stream:
         left = 1 << 62
@@ -76,8 +78,10 @@ def read_blocks(shard: Shard, layout: Format) -> Iterator[tuple[NDArray[np.uint8
                 stream.readline(MAX_LINE)
             left = shard.stop - stream.tell()
         held = reported = 0
-        while left > 0 and (size := stream.readinto(view[held : held + min(left, _BLOCK_BYTES)])):  # type: ignore[attr-defined]
+        while left > 0 and (size := stream.readinto(view[held : held + min(left, block)])):  # type: ignore[attr-defined]
             left, held = left - size, held + size
+            # Inflating leaves the vector registers in a state that slows comparing fourfold. This clears it.
+            data[:256].min()
             if whole := buffer.rfind(b"\n", 0, held) + 1:
                 yield data, whole
                 buffer[: held - whole] = buffer[whole:held]

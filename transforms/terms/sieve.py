@@ -13,6 +13,7 @@ from emolex.transforms.text import eight_bytes, text_bytes, text_offsets
 Bytes = NDArray[np.uint8]
 Words = NDArray[np.uint64]
 
+HEAD = 64  # The most that is read at a line's start, past its end too. A bit for each fits one number.
 _BITS = 22  # Half a megabyte, which stays in the processor's cache.
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _PAST_TAB, _CASE, _HIGH = (np.uint64(0x0101010101010101 * byte) for byte in (ord("\t") + 1, 0x20, 0x80))
@@ -65,6 +66,17 @@ def first_words_of(terms: pa.Array) -> Words:
 def beyond_ascii(words: Words) -> Mask:
     found: Mask = words & _HIGH != 0
     return found
+
+
+def word_counts(data: Bytes, offsets: Ints) -> Ints:
+    """The words before each line's first tab; or 0, if it has none among its first `HEAD` bytes."""
+    heads = np.ndarray(len(data) - HEAD + 1, f"V{HEAD}", data, strides=(1,))[offsets[:-1]].view(np.uint8)
+    tabs, spaces = (np.packbits(heads == ord(mark), bitorder="little").view("<u8") for mark in "\t ")
+    before_tab = ~tabs & (tabs - np.uint64(1))
+    lengths = np.bitwise_count(before_tab)
+    has_tab = (lengths > 0) & (lengths < np.minimum(np.diff(offsets), HEAD))
+    counts: Ints = (np.bitwise_count(spaces & before_tab) + 1) * has_tab
+    return counts
 
 
 def line_offsets(block: Bytes) -> Ints:

@@ -4,6 +4,7 @@ import random
 import unicodedata
 from collections import Counter
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -13,6 +14,7 @@ from emolex.schemas.errors import EmolexError
 from emolex.transforms.columns import sum_by_key
 from emolex.transforms.terms.counting import Vocabulary, count_ngrams
 from emolex.transforms.terms.ngram_files import find_files, split_into_shards
+from emolex.transforms.terms.sieve import HEAD, line_offsets, word_counts
 from emolex.transforms.terms.tally import counts_of, settle_tags
 from support import SHARED, needs_shared
 
@@ -74,9 +76,9 @@ def test_files_long_enough_for_the_sieve(tmp_path, layout, length):
     draw = random.Random(length)
     keys = [each for word in WORDS if word.count(" ") == length - 1 for each in spellings(word)]
     keys += [f"{key}_NOUN" for key in keys] + [f"other{n}" + " word" * (length - 1) for n in range(200)]
-    rows = [(draw.choice(keys), [draw.randrange(1, 10**9) for _ in range(2)]) for _ in range(110_000)]
+    rows = [(draw.choice(keys), [draw.randrange(1, 10**9) for _ in range(2)]) for _ in range(130_000)]
     path = write(tmp_path / "shard", "".join(LINES[layout](*row) for row in rows))
-    assert path.stat().st_size > 2 << 20
+    assert path.stat().st_size > (4 if layout == "books2020" else 2) << 20
     assert count(path) == expected(rows)
 
 
@@ -94,6 +96,22 @@ def test_tagged_text_counts_once(tmp_path, files, counts):
     for number, text in enumerate(files):
         write(tmp_path / f"{number}.txt", text)
     assert count(tmp_path / "*.txt", tmp_path / "." / "0.txt") == counts
+
+
+@given(
+    st.lists(st.builds(str.__add__, st.sampled_from(["", "x" * 60]), st.text("a \t", max_size=6)), min_size=1)
+)
+def test_words_before_a_tab_are_counted_as_python_counts_them(lines):
+    text = "".join(f"{line}\n" for line in lines).encode()
+    data = np.frombuffer(text + b"\t" * HEAD, np.uint8)
+    assert word_counts(data, line_offsets(data[: len(text)])).tolist() == [
+        len(line.partition("\t")[0].split(" ")) if 0 < line.find("\t") < HEAD else 0 for line in lines
+    ]
+
+
+def test_a_tagged_bigram_deep_among_unigrams_is_counted(tmp_path):
+    text = "dog\t1990,1,1\n" * 300_000 + "the_DET dog\t1990,7,1\n"
+    assert count(write(tmp_path / "shard.gz", text)) == {"dog": 300_000, "the dog": 7}
 
 
 @needs_shared
@@ -126,8 +144,9 @@ def test_real_books_totals():
         ("a", b"dog\t1\ndog\t-4\n", "line 2"),
         ("a", b"dog\t1\n" + b"x" * (3 << 20), "longer than"),
         ("a", b"", "empty"),
+        ("a", b"dog\t1990,5,1\n" * 300_000 + b"cat\n" + b"dog\t1990,5,1\n", "line 300001"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_damage_is_named_and_never_a_smaller_count(tmp_path, name, data, message):
     (tmp_path / name).write_bytes(data)
