@@ -11,6 +11,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions, StandardOptions
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
+from apache_beam.runners.worker import statesampler
 
 from emolex.schemas import layout
 from emolex.schemas.errors import EmolexError, suggestion
@@ -26,6 +27,22 @@ class _Options(PipelineOptions):
     """Beam asks for a view at every type check, and would build an argument parser for each."""
 
     view_as = functools.cache(PipelineOptions.view_as)  # type: ignore[assignment]
+
+
+class _PromptSampler(statesampler.StateSampler):
+    """A stage ends only once Beam's timing thread wakes, which by default is up to a fifth of it later."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args, sampling_period_ms=4)  # type: ignore[misc]
+
+
+@contextmanager
+def _ending_stages_promptly() -> Iterator[None]:
+    vars(statesampler)["StateSampler"] = _PromptSampler  # Beam has no option for it.
+    try:
+        yield
+    finally:
+        vars(statesampler)["StateSampler"] = _PromptSampler.__base__
 
 
 def parse_flags(flags: Sequence[str]) -> PipelineOptions:
@@ -90,6 +107,7 @@ def running(flags: Sequence[str], output: str = "", inputs: Iterable[str] = ()) 
         yield pipeline
         if has_one_worker(pipeline):
             stack.enter_context(spill.to_disk())
+            stack.enter_context(_ending_stages_promptly())
         try:
             _run(pipeline)
         except Exception as error:

@@ -148,7 +148,7 @@ class Merge(beam.CombineFn):
     def merge_accumulators(self, accumulators: Iterable[list[Any]]) -> list[Any]:
         parts = [part for each in accumulators for part in each]
         # Waiting until the new rows outnumber the merged ones keeps the total work linear.
-        return self.compact(parts) if sum(map(len, parts[1:])) > 6 * sum(map(len, parts[:1])) else parts
+        return self.compact(parts) if sum(map(len, parts[1:])) > 3 * sum(map(len, parts[:1])) else parts
 
     def compact(self, parts: list[Any]) -> list[Any]:
         return [self._merge(parts)] if len(parts) > 1 else parts

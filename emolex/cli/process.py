@@ -5,8 +5,8 @@ import gc
 import os
 import platform
 
-# mallopt's parameters: M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX.
-_KEEP_FREED_MEMORY = {-1: 128 << 20, -3: 32 << 20, -8: 1}
+# mallopt's parameters: M_TRIM_THRESHOLD, M_MMAP_MAX and M_ARENA_MAX.
+_KEEP_FREED_MEMORY = {-1: 512 << 20, -4: 0, -8: 1}
 
 
 def tune() -> None:

@@ -17,7 +17,7 @@ from emolex.transforms.calibration import buckets, fitting
 from emolex.transforms.calibration.buckets import RatingsReader
 from emolex.transforms.calibration.differences import compare_methods
 from emolex.transforms.calibration.evidence import Evidence, gather_evidence, merge_evidence
-from emolex.transforms.calibration.model import Model
+from emolex.transforms.calibration.model import Model, Ratings
 from emolex.transforms.files.stored import Metadata
 from emolex.transforms.lexicon.composites import Consolidate, Entries, Lexicon
 from emolex.transforms.quality import rules
@@ -25,6 +25,7 @@ from emolex.transforms.quality.composites import FilterChain, Filtered
 from emolex.transforms.wiring import Merge, Stage, merged, overlapped, step
 
 registry.register_coder(Evidence, ArraysCoder)
+registry.register_coder(Ratings, ArraysCoder)
 registry.register_coder(Model, ArraysCoder)
 
 
@@ -81,8 +82,9 @@ class Calibrate(Stage):
             | "Sample" >> merged(buckets.merge_samples, reader.sample_schema, always=True)
         )
         model = sample | "WarmStart" >> step(_warm_start, reader)
+        ratings = rows | "Ratings" >> overlapped(_ratings, reader)
         for number in range(1, fitting.PASSES + 1):
-            evidence = rows | f"Evidence{number}" >> overlapped(_gather, AsSingleton(model), reader)
+            evidence = ratings | f"Evidence{number}" >> overlapped(_gather, AsSingleton(model))
             add_up = beam.CombineGlobally(Merge(merge_evidence)).without_defaults()
             total = evidence | f"Sum{number}" >> add_up.with_output_types(Evidence)
             model = model | f"Update{number}" >> step(_update, AsSingleton(total, None))
@@ -97,10 +99,15 @@ class CompareMethods(Stage):
         self._entries, self._questions = entries, questionnaire.graded
 
     def expand(self, lexicon: PCollection[Lexicon]) -> PCollection[Metadata]:
-        return lexicon | "Compare" >> overlapped(_compare, AsList(self._entries), self._questions)
+        marks = self._entries | "Associations" >> step(_associations, self._questions)
+        return lexicon | "Compare" >> overlapped(_compare, AsList(marks), self._questions)
 
 
-def _compare(lexicon: Lexicon, parts: list[Entries], questions: tuple[str, ...]) -> Metadata:
+def _associations(entries: Entries, questions: tuple[str, ...]) -> Summary:
+    return Summary(entries.table.select(["term", "sense", *questions]))
+
+
+def _compare(lexicon: Lexicon, parts: list[Summary], questions: tuple[str, ...]) -> Metadata:
     return compare_methods(lexicon.table, [part.table for part in parts], questions)
 
 
@@ -112,9 +119,13 @@ def _warm_start(sample: Summary, reader: RatingsReader) -> Model:
     return fitting.warm_start(reader.of_sample(sample.table))
 
 
-def _gather(bucket: Bucket, model: Model, reader: RatingsReader) -> Iterator[Evidence]:
+def _ratings(bucket: Bucket, reader: RatingsReader) -> Ratings:
+    return reader(bucket.rows)
+
+
+def _gather(ratings: Ratings, model: Model) -> Iterator[Evidence]:
     if not model.saw_all:
-        yield gather_evidence(reader(bucket.rows), model)
+        yield gather_evidence(ratings, model)
 
 
 def _update(model: Model, evidence: Evidence | None) -> Model:
