@@ -102,7 +102,7 @@ def merge_evidence(parts: Sequence[Evidence]) -> Evidence:
     for part in parts:
         at = np.searchsorted(keys, part.keys)
         for total, sums in zip(by_worker, part.by_worker, strict=True):
-            total[at] += sums
+            np.add.at(total, at, sums)
     return Evidence(
         keys, by_worker, {name: sum(part.totals[name] for part in parts) for name in parts[0].totals}
     )

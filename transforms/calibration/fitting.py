@@ -7,6 +7,7 @@ model = with_cuts(model, sample)
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from emolex.transforms.calibration.evidence import Evidence, gather_evidence
 from emolex.transforms.calibration.exact import Array, from_whole, snap, sums_by
 from emolex.transforms.calibration.model import HONEST, KINDS, TOP, Model, Raters, Ratings
 from emolex.transforms.calibration.scoring import score
+from emolex.transforms.threads import map_ahead
 
 SAMPLE_ROWS = 30_000
 PASSES = 4
@@ -78,7 +80,7 @@ def update(model: Model, evidence: Evidence) -> Model:
     """The next model, from all the evidence that was gathered with this one."""
     totals = {name: from_whole(value) for name, value in evidence.totals.items()}
     record = kinds.Record(model, evidence)
-    offsets = [kinds.Offsets(model, record, kind) for kind in range(len(KINDS))]
+    offsets = list(map_ahead(partial(kinds.Offsets, model, record), range(len(KINDS))))
     posterior = kinds.cell_posterior(model, record, offsets, totals)
     population, bias = kinds.learn_population(model, record, offsets, posterior)
     honest = offsets[HONEST]

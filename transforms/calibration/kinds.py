@@ -4,6 +4,8 @@ A worker's gain and noise lie on a grid of cells, each of which belongs to one k
 integrated out. The priors are weak: each is worth a few observations, which the study's own outweigh.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from emolex.transforms.calibration.evidence import COUNTS, Evidence
@@ -89,8 +91,18 @@ def _cell_prior(population: Population) -> Array:
     return np.concatenate(parts)
 
 
-def cell_posterior(model: Model, record: Record, offsets: list[Offsets], totals: dict[str, Array]) -> Array:
-    """[cells, workers], from the regression of each worker's answers on their peers'."""
+class Posterior(NamedTuple):
+    """Each has a column for each worker."""
+
+    cells: Array
+    kinds: Array
+    gains: Array  # The mean gain, supposing each kind.
+
+
+def cell_posterior(
+    model: Model, record: Record, offsets: list[Offsets], totals: dict[str, Array]
+) -> Posterior:
+    """From the regression of each worker's answers on their peers'."""
     questions = len(model.mean)
     # Levels are not normal, so rows prove less than they seem to. The measured overdispersion says how much.
     count = totals["honest"] + _PRIOR_ROWS
@@ -123,28 +135,30 @@ def cell_posterior(model: Model, record: Record, offsets: list[Offsets], totals:
     return _normalised(np.column_stack([terms, gain**0, _cell_prior(model.population)]), sums)
 
 
-def _normalised(terms: Array, sums: list[Array]) -> Array:
+def _normalised(terms: Array, sums: list[Array]) -> Posterior:
     """Probabilities whose logarithms are each kind's `terms @ sums`, but for a constant."""
-    posterior = np.empty((len(terms), sums[0].shape[1]))
+    workers = sums[0].shape[1]
+    posterior = Posterior(*(np.empty((rows, workers)) for rows in (len(terms), len(KINDS), len(KINDS))))
 
     def fill(start: int) -> None:
         some = slice(start, start + _WORKERS_IN_CACHE)
         log = np.vstack([terms[cells] @ each[:, some] for cells, each in zip(_OF_KIND, sums, strict=True)])
         log -= log.max(0)
         np.exp(np.maximum(log, -60, out=log), out=log)
-        np.divide(log, log.sum(0), out=posterior[:, some])
+        log /= log.sum(0)
+        posterior.cells[:, some], posterior.kinds[:, some] = log, _OF_KIND @ log
+        posterior.gains[:, some] = _OF_KIND * _GAIN @ log / posterior.kinds[:, some]
 
-    list(map_ahead(fill, range(0, posterior.shape[1], _WORKERS_IN_CACHE), 4 * THREADS))
+    list(map_ahead(fill, range(0, workers, _WORKERS_IN_CACHE), 4 * THREADS))
     return posterior
 
 
 def learn_population(
-    model: Model, record: Record, offsets: list[Offsets], posterior: Array
+    model: Model, record: Record, offsets: list[Offsets], posterior: Posterior
 ) -> tuple[Population, Array]:
     """One step of expectation-maximisation; and each worker's bias in levels, supposing them honest."""
-    kinds = _OF_KIND @ posterior
-    gains = _OF_KIND * _GAIN @ posterior / kinds
-    members, cell_mass = kinds * (record.rows > 0), posterior @ (record.rows > 0)
+    cells, kinds, gains = posterior
+    members, cell_mass = kinds * (record.rows > 0), cells @ (record.rows > 0)
     mass = members.sum(1) + _PRIOR_WORKERS
     shape, spread, habit, covariance, biases = [], [], [], [], []
     for kind, seen in enumerate(offsets):
@@ -170,19 +184,19 @@ def learn_population(
     return population, offsets[HONEST].to_levels @ biases[HONEST]
 
 
-def rate_workers(model: Model, record: Record, honest: Offsets, posterior: Array, bias: Array) -> Raters:
+def rate_workers(model: Model, record: Record, honest: Offsets, posterior: Posterior, bias: Array) -> Raters:
     """Posterior means, where an average honest worker has gain 1 and noise 1. Saboteurs weigh nothing."""
-    held = posterior @ (record.rows > 0) * _OF_KIND[HONEST]
+    held = posterior.cells @ (record.rows > 0) * _OF_KIND[HONEST]
     gain = np.maximum(_GAIN, 0) * (held.sum() + 1) / (held @ _GAIN + 1)
     noise = record.cell_noise / np.exp(held @ np.log(record.cell_noise) / (held.sum() + 1))
     signal = gain**2 * (model.importance @ model.signal)
     by_cell = [gain / noise, gain**2 / noise, noise, signal / (signal + noise), gain**2 / noise < _USELESS]
-    weight, precision, own_noise, reliability, useless = np.array(by_cell) @ posterior
+    weight, precision, own_noise, reliability, useless = np.array(by_cell) @ posterior.cells
     bias_doubt = model.importance @ (model.basis @ honest.to_levels) ** 2 @ honest.unknown
     return Raters(
         keys=record.keys,
         rows=record.rows,
-        kind=(_OF_KIND @ posterior).T,
+        kind=posterior.kinds.T,
         gain=precision / weight,
         noise=own_noise,
         weight=weight * own_noise / (own_noise + bias_doubt),
