@@ -11,11 +11,11 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions, StandardOptions
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
-from apache_beam.runners.worker import statesampler
 
+from emolex.pipelines import local
 from emolex.schemas import layout
 from emolex.schemas.errors import EmolexError, suggestion
-from emolex.transforms import progress, spill
+from emolex.transforms import progress
 from emolex.transforms.files import storage
 
 # Beam's DirectRunner first tries to download another runner. This is the one that it falls back on.
@@ -27,22 +27,6 @@ class _Options(PipelineOptions):
     """Beam asks for a view at every type check, and would build an argument parser for each."""
 
     view_as = functools.cache(PipelineOptions.view_as)  # type: ignore[assignment]
-
-
-class _PromptSampler(statesampler.StateSampler):
-    """A stage ends only once Beam's timing thread wakes, which by default is up to a fifth of it later."""
-
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args, sampling_period_ms=4)  # type: ignore[misc]
-
-
-@contextmanager
-def _ending_stages_promptly() -> Iterator[None]:
-    vars(statesampler)["StateSampler"] = _PromptSampler  # Beam has no option for it.
-    try:
-        yield
-    finally:
-        vars(statesampler)["StateSampler"] = _PromptSampler.__base__
 
 
 def parse_flags(flags: Sequence[str]) -> PipelineOptions:
@@ -106,8 +90,7 @@ def running(flags: Sequence[str], output: str = "", inputs: Iterable[str] = ()) 
             raise EmolexError(" ".join(str(error).split())) from None
         yield pipeline
         if has_one_worker(pipeline):
-            stack.enter_context(spill.to_disk())
-            stack.enter_context(_ending_stages_promptly())
+            stack.enter_context(local.in_this_process())
         try:
             _run(pipeline)
         except Exception as error:
