@@ -58,7 +58,7 @@ class Calibrate(Stage):
         paper.apply_papers_worker_rules()
         chain.adopt_facts(paper)
 
-        chain.discard(Verdict.duplicate, rules.repeats_entry_or_is_put_right)
+        chain.discard(Verdict.duplicate, rules.repeats_entry)
         model, sample = self._fit(chain.kept)
         if questionnaire.asks("word_choice"):
             chain.discard(Verdict.wrong_word_choice, rules.wrong_word_choice)

@@ -47,12 +47,10 @@ def repeats_hit(bucket: Rows) -> Mask:
 
 
 def repeats_entry(bucket: Rows) -> Mask:
-    """All but a worker's earliest row for an entry that has several HITs."""
-    return _repeats(bucket, "entry")
+    """All but a worker's earliest row for an entry that has several HITs.
 
-
-def repeats_entry_or_is_put_right(bucket: Rows) -> Mask:
-    """As `repeats_entry`, where wrong word choices are still there: a right one goes before them."""
+    Where wrong word choices have not been discarded yet, a right one goes before them.
+    """
     return _repeats(bucket, "entry", right_first="correct" in bucket.column_names)
 
 
