@@ -110,7 +110,7 @@ class ReadTable(Stage):
 
 
 def _read_table(_: bytes, path: str | None, schema: pa.Schema) -> Summary:
-    return Summary(stored.read_table(path, schema.names) if path else schema.empty_table())
+    return Summary(stored.read_if_any(path, schema))
 
 
 class WriteTable(Stage):

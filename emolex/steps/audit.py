@@ -14,7 +14,7 @@ from emolex.transforms.participants.avro_files import is_ours
 
 _PAIR = ["hit_id", "worker_id"]
 _WHO_AND_WHAT = [*_PAIR, "term", "sense"]
-_COLUMNS = [*_WHO_AND_WHAT, "file", "verdict"]
+_COLUMNS = pa.schema((name, pa.string()) for name in (*_WHO_AND_WHAT, "file", "verdict"))
 
 
 class Bought(NamedTuple):
@@ -26,9 +26,7 @@ class Bought(NamedTuple):
 
 def read_audit(study: Study) -> pa.Table:
     """It has no rows if there is no build."""
-    if path := study.existing(layout.ASSIGNMENTS):
-        return stored.read_table(path, _COLUMNS)
-    return pa.table({name: _texts([]) for name in _COLUMNS})
+    return stored.read_if_any(study.existing(layout.ASSIGNMENTS), _COLUMNS)
 
 
 def count_bought(audit: pa.Table) -> Bought:

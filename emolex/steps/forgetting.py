@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from emolex.report.files import remove_stale_tables
-from emolex.schemas import layout, survey_files, tables
+from emolex.schemas import layout, survey_files
 from emolex.schemas.errors import EmolexError, error_at, quoted
 from emolex.steps.gathering import gather_answers
 from emolex.steps.publishing import staged
@@ -13,7 +13,7 @@ from emolex.steps.store.database import Database
 from emolex.steps.store.opening import existing_database
 from emolex.steps.store.records import read_sittings
 from emolex.study import Study
-from emolex.transforms.answers.lookup import HitLookup
+from emolex.transforms.answers.lookup import LOOKED_UP, HitLookup
 from emolex.transforms.answers.reading import ReadTask, list_answer_files, read_answers
 from emolex.transforms.files import storage, stored
 from emolex.transforms.files.stored import Metadata
@@ -99,8 +99,7 @@ def _workers_by_file(study: Study) -> tuple[dict[str, set[str]], list[str]]:
         file.path: {each.worker_id for each in rows}
         for file, rows in find_exports(files, study.settings).items()
     }
-    path = study.existing(layout.HITS)
-    hits = HitLookup(stored.read_table(path) if path else tables.HITS.empty_table())
+    hits = HitLookup(stored.read_if_any(study.existing(layout.HITS), LOOKED_UP))
     unreadable = []
     for file in files:
         if avro_files.is_ours(file.path):

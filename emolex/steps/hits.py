@@ -18,8 +18,7 @@ from emolex.transforms.thesaurus.categories import Thesaurus
 
 
 def read_hits(study: Study) -> list[Hit]:
-    path = study.existing(layout.HITS)
-    return hits_from_table(stored.read_table(path, tables.HITS.names)) if path else []
+    return hits_from_table(stored.read_if_any(study.existing(layout.HITS), tables.HITS))
 
 
 def _inputs(study: Study, sheet_digest: str | None) -> list[object]:

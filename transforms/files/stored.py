@@ -49,6 +49,11 @@ def read_table(path: str, columns: list[str] | None = None) -> pa.Table:
         return file.read(columns, use_threads=local).combine_chunks()
 
 
+def read_if_any(path: str | None, schema: pa.Schema) -> pa.Table:
+    """The schema's columns of a file; or no rows, if there is no path."""
+    return read_table(path, schema.names) if path else schema.empty_table()
+
+
 def read_metadata(path: str) -> Metadata:
     with storage.open_file(path) as stream, damage_reported(path, "Parquet"):
         return _note(path, pq.ParquetFile(stream).schema_arrow)

@@ -98,7 +98,7 @@ def _consolidate(bucket: Bucket, questionnaire: Questionnaire, seed: int) -> Ent
 
 
 def _assemble(_: bytes, parts: list[Entries], path: str | None, schema: pa.Schema) -> Lexicon:
-    terms = stored.read_table(path, tables.TERMS.names) if path else tables.TERMS.empty_table()
+    terms = stored.read_if_any(path, tables.TERMS)
     return Lexicon(assemble_lexicon([part.table for part in parts], terms, schema))
 
 
