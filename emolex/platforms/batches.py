@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
+import pyarrow as pa
+
 from emolex.platforms import label_studio, turkle
 from emolex.schemas import layout
 from emolex.schemas.errors import error_at
@@ -58,14 +60,18 @@ def _still_wanted(study: Study) -> dict[int, list[Hit]]:
     for hit in sorted(plan.hits, key=lambda hit: hit.hit_id):
         if (lacking := plan.wanted[hit.hit_id] - given.get(hit.hit_id, 0)) > 0:
             wanted[lacking].append(hit)
-    total = sum(each * len(hits) for each, hits in wanted.items())
+    if study.settings.collection.budget is not None:
+        _check_affordable(study, audit, sum(each * len(hits) for each, hits in wanted.items()))
+    return wanted
+
+
+def _check_affordable(study: Study, audit: pa.Table, total: int) -> None:
     left = left_in_budget(study, paid_for(count_bought(audit), reachable_sittings(study)))
     if left is not None and total > left:
         problem = f"the budget buys {left:,} more assignments, and {total:,} are wanted"
         raise error_at(
             study.path(layout.SETTINGS), None, f"{problem}; raise it, or run `emolex next` to plan within it"
         )
-    return wanted
 
 
 def _check_built(study: Study) -> None:

@@ -64,10 +64,11 @@ def build(study: Study, flags: Sequence[str] = ()) -> None:
             build_lexicon(pipeline, inputs, output, note)
         if not len(stored.read_table(storage.join(output, layout.WORKERS), ["worker_id"])):
             raise error_at(answers[0].path, None, "has no rows under its header; export the answers again")
-        if overrides:
-            check_overrides(study.path(layout.OVERRIDES), overrides, _known_entries(study, output))
-        if gold is not None:
-            check_gold(study.path(layout.GOLD), gold, _known_entries(study, output))
+        if overrides or gold is not None:
+            known = _known_entries(study, output)
+            check_overrides(study.path(layout.OVERRIDES), overrides, known)
+            if gold is not None:
+                check_gold(study.path(layout.GOLD), gold, known)
         remove_stale_tables(study, keep=write_report(study, output))
 
 

@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 from emolex.schemas.errors import EmolexError, error_at, quoted
 from emolex.schemas.tables import HITS
 from emolex.transforms.columns import Ints, column, first_true, join_text, numbers
-from emolex.transforms.text import fold_all, hash_all
+from emolex.transforms.text import fold_all, hash_all, text_bytes
 
 _FILLED = ("hit_id", "term", "sense", "expected_choice")
 LOOKED_UP = pa.schema(map(HITS.field, _FILLED))
 _NONE, _SEVERAL = -1, -2
-_STEPS = 2
+_STEPS = 2  # Along the sorted hashes, before the few rows still looking take a binary search.
 
 
 class _Index:
@@ -87,6 +87,8 @@ class HitLookup:
 
     def _are_as_issued(self, rows: pa.Table) -> bool:
         """The usual case, at a third of the cost: each row has all of its HIT's cells, to the letter."""
+        if not len(text_bytes(column(rows, "hit_id"))):
+            return False
         found = self._index_by(("hit_id",)).guess(_keys(rows, ("hit_id",)))
         return bool(found.min(initial=0) >= 0 and self._issued.take(found).equals(_joined(rows, _FILLED)))
 

@@ -96,15 +96,12 @@ def _check_consistent(new: Override, earlier: Sequence[Override]) -> None:
             raise ValueError(f"contradicts line {old.line} about {quoted(new.term)}; remove one of them")
 
 
-def unmatched(entries: pa.Table, overrides: Sequence[Override]) -> list[Override]:
-    index = EntryIndex(entries)
-    return [override for override in overrides if not override.rows(index)]
-
-
 def check_overrides(path: str, overrides: Sequence[Override], entries: pa.Table) -> None:
     """An override may wait for an entry that has too few answers, but a misspelt one would wait for ever."""
-    for override in unmatched(entries, overrides):
-        raise error_at(path, override.line, no_such_entry(entries, override.term, override.sense))
+    index = EntryIndex(entries)
+    for override in overrides:
+        if not override.rows(index):
+            raise error_at(path, override.line, no_such_entry(entries, override.term, override.sense))
 
 
 def no_such_entry(entries: pa.Table, term: str, sense: str) -> str:
