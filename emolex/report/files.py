@@ -1,11 +1,10 @@
 """Writes a build's report: the page, its figures as JSON, and a CSV file for each table."""
 
+import json
 import posixpath
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
-
-import orjson
 
 from emolex.report.facts import Facts
 from emolex.report.page import render_page
@@ -33,8 +32,8 @@ def write_report(study: Study, output: str) -> list[str]:
 
 
 def _write_figures(facts: Facts, tables: Sequence[Table], output: str) -> None:
-    figures = orjson.dumps(_figures(facts, tables), option=orjson.OPT_SERIALIZE_NUMPY)
-    storage.write_bytes(storage.join(output, layout.REPORT_FIGURES), figures)
+    figures = json.dumps(_figures(facts, tables), ensure_ascii=False, allow_nan=False)
+    storage.write_bytes(storage.join(output, layout.REPORT_FIGURES), figures.encode())
     stamp = {"build": facts.metadata["build"], "simulated": facts.metadata["simulated"]}
     for table in tables:
         keys = table.keys
@@ -67,6 +66,6 @@ def remove_stale_tables(study: Study, keep: Collection[str]) -> None:
 def _earlier_tables(study: Study) -> Collection[str]:
     path = study.existing(layout.REPORT_FIGURES)
     try:
-        return list(orjson.loads(storage.read_bytes(path))["tables"]) if path else []
+        return list(json.loads(storage.read_bytes(path))["tables"]) if path else []
     except (ValueError, LookupError, TypeError):
         return []
