@@ -12,6 +12,10 @@ def test_help_and_init_do_not_wait_for_beam(tmp_path):
     assert not imports_beam("init", tmp_path)
 
 
+def test_status_never_imports_beam(built_demo):
+    assert not imports_beam("status", built_demo)
+
+
 def test_a_build_prints_its_funnel_and_no_noise(demo):
     done = emolex("build", demo)
     assert done.stderr == ""
