@@ -4,6 +4,7 @@ import uuid
 
 import fastavro
 import numpy as np
+import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -12,9 +13,12 @@ import xlsxwriter
 from isal import igzip
 
 from emolex.demo.crowd import Crowd
+from emolex.demo.study import simulate_answers
 from emolex.demo.truth import plant
 from emolex.schemas import tables
+from emolex.schemas.questionnaire import PAPER_QUESTIONS
 from emolex.steps.sources import ROGET
+from emolex.study import Study
 from emolex.transforms.files import stored
 from emolex.transforms.participants import avro_files
 from emolex.transforms.thesaurus.reading import read_thesaurus
@@ -135,15 +139,56 @@ def write_study(folder, entries, seed):
     )
 
 
+def write_sources(folder, entries, seed):
+    """A thesaurus as a plain table, in categories of 50 words, and a table of their counts."""
+    random = np.random.default_rng(seed)
+    terms = random_words(count := 2 * entries, random, 7, 12)
+    folder.mkdir()
+    pyarrow.csv.write_csv(pa.table({"category": np.arange(count) // 50, "term": terms}), folder / "words.csv")
+    pyarrow.csv.write_csv(
+        pa.table({"term": terms, "count": random.integers(1, 10**9, count)}), folder / "counts.csv"
+    )
+
+
+def answer_hits(folder):
+    """Five simulated assignments for each of a study's HITs."""
+    simulate_answers(Study.open(folder))
+
+
+def _as_turkle(table):
+    """Its CSV of results. Mechanical Turk's is read by the same code."""
+    names = {"worker_id": "WorkerId", "seconds": "WorkTimeInSeconds", "submitted_at": "SubmitTime"}
+    names |= {name: f"Input.{name}" for name in ("hit_id", "term")}
+    names |= {name: f"Answer.{name}" for name in PAPER_QUESTIONS}
+    results = table.select(list(names)).rename_columns(names)
+    results = results.append_column("AssignmentId", text(np.arange(len(table))))
+    return results.append_column("Turkle.Username", table["worker_id"])
+
+
+def _as_label_studio(number, row):
+    """A task of its JSON export."""
+    results = [{"from_name": name, "value": {"choices": [str(row[name])]}} for name in PAPER_QUESTIONS]
+    annotation = {"id": number, "completed_by": row["worker_id"], "result": results}
+    annotation |= {"created_at": row["submitted_at"], "lead_time": row["seconds"]}
+    return {"data": {"hit_id": row["hit_id"], "term": row["term"]}, "annotations": [annotation]}
+
+
 def convert_answers(source, target):
     """The same answers in the format that the target's name ends in."""
-    if target.suffix == ".csv":
-        target.write_text(source.read_text(), "utf-16" if ".utf16" in target.name else "utf-8")
+    if target.suffix in (".csv", ".gz") and "turkle" not in target.name:
+        data = source.read_text().encode("utf-16" if ".utf16" in target.name else "utf-8")
+        target.write_bytes(igzip.compress(data) if target.suffix == ".gz" else data)
         return
     text_types = pyarrow.csv.ConvertOptions(column_types={"submitted_at": pa.string()})
     table = pyarrow.csv.read_csv(source, convert_options=text_types)
     if target.suffix == ".parquet":
         pq.write_table(table, target)
+    elif "turkle" in target.name:
+        pyarrow.csv.write_csv(_as_turkle(table), target)
+    elif target.suffix == ".json":
+        rows = table.to_pylist()
+        records = map(_as_label_studio, range(len(rows)), rows) if "label-studio" in target.name else rows
+        target.write_bytes(b"[" + b",".join(map(orjson.dumps, records)) + b"]")
     elif target.suffix == ".avro":
         with target.open("wb") as file:
             fastavro.writer(file, tables.avro_schema("Answer", table.schema), table.to_pylist())

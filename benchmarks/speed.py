@@ -2,10 +2,11 @@
 
     python benchmarks/speed.py [terms] [build] [commands]
 
-With no part named it runs all three, in about a quarter of an hour, with 4 GB of temporary files.
+With no part named it runs all three, in about twenty minutes, with 4 GB of temporary files.
 """
 
 import argparse
+import csv
 import multiprocessing
 import shutil
 import sys
@@ -16,6 +17,8 @@ from pathlib import Path
 
 from timing import heading, row, side_by_side, time_once
 
+from emolex.export.formats import FORMATS
+
 PEERS = Path(__file__).parent / "peers"
 NGRAMS = [  # Layout, whether gzipped, and gigabytes of lines.
     ("books2020", True, 8),
@@ -25,6 +28,17 @@ NGRAMS = [  # Layout, whether gzipped, and gigabytes of lines.
     ("books2012", False, 2),
     ("books2012", True, 2),
 ]
+ANSWER_FORMS = (
+    "csv",
+    "utf16.csv",
+    "csv.gz",
+    "parquet",
+    "avro",
+    "xlsx",
+    "json",
+    "turkle.csv",
+    "label-studio.json",
+)
 
 
 def apart(name, *arguments):
@@ -110,35 +124,40 @@ def build(folder, options):
 
 def commands(folder, options):
     """Every command, and every format of answers, at three sizes."""
-    sizes, results = [int(size * options.scale) for size in (1_000, 10_000, 40_000)], {}
+    sizes, results = [int(size * options.scale) for size in (1_000, 10_000, 100_000)], {}
 
     def timed(label, *arguments):
         results.setdefault(label, []).append(time_once([*options.emolex, *arguments]))
 
     for size in sizes:
-        study, output = folder / f"demo-{size}", folder / "output"
+        study, sources, output = folder / f"study-{size}", folder / f"sources-{size}", folder / "output"
         timed("--help", "--help")
-        timed("init", "init", folder / f"init-{size}", "--terms", size)
-        timed("terms", "terms", folder / f"init-{size}")
-        timed("hits", "hits", folder / f"init-{size}")
+        timed("demo", "demo", folder / f"demo-{size}", "--terms", size, "--seed", options.seed)
+        apart("write_sources", sources, size, options.seed)
+        named = "--thesaurus", sources / "words.csv", "--ngrams", sources / "counts.csv"
+        timed("init", "init", study, "--terms", size, *named)
+        timed("terms, from tables", "terms", study)
+        timed("hits", "hits", study)
         for platform in ("turkle", "label-studio"):
-            timed(f"publish, {platform}", "publish", folder / f"init-{size}", "--platform", platform)
-        timed("demo", "demo", study, "--terms", size, "--seed", options.seed)
-        timed("run, idle", "run", study)
-        timed("status", "status", study)
-        timed("next", "next", study)
-        timed("compare", "compare", study, study)
-        for name in ("nrc-word", "nrc-sense", "csv", "xlsx", "avro"):
-            timed(f"export, {name}", "export", study, "--format", name, "--output", output)
-        load = [options.python, "-c", "import emolex, sys; emolex.load(sys.argv[1])", study]
-        results.setdefault("emolex.load", []).append(time_once(load))
+            timed(f"publish, {platform}", "publish", study, "--platform", platform)
+        apart("answer_hits", study)
         source = (study / "answers/simulated.csv").rename(folder / "answers.csv")
-        for name in ("csv", "utf16.csv", "parquet", "avro", "xlsx"):
+        for name in ANSWER_FORMS:
             apart("convert_answers", source, answers := study / "answers" / f"simulated.{name}")
             timed(f"build, {name}", "build", study)
             answers.unlink()
         apart("write_as_the_survey", source, study / "answers")
-        timed("build, the survey's files of 40", "build", study)
+        timed("build, the survey's files, 40 answers in each", "build", study)
+        timed("run, idle", "run", study)
+        for name in ("status", "payments", "next"):
+            timed(name, name, study)
+        timed("compare", "compare", study, study)
+        for name in FORMATS:
+            timed(f"export, {name}", "export", study, "--format", name, "--output", output)
+        load = [options.python, "-c", "import emolex, sys; emolex.load(sys.argv[1])", study]
+        results.setdefault("emolex.load", []).append(time_once(load))
+        with source.open() as file:
+            timed("forget, with its build", "forget", study, next(csv.DictReader(file))["worker_id"])
     heading("Command", *(f"{size:,} entries" for size in sizes))
     for label, timings in results.items():
         row(label, *timings)
